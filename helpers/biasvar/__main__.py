@@ -1,0 +1,4 @@
+from biasvar.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+from pathlib import Path
+
+import pandas as pd
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip(" \n").startswith(_STARTS_A_FORMULA):
+        return f"'{cell}"
+    return cell
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write the columns of ``frame``, with an apostrophe before text that would be a formula."""
+    safe = frame.astype(object).map(_as_text).rename(columns=_as_text)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    safe.to_csv(path, index=False, lineterminator="\n")

@@ -1,0 +1,25 @@
+"""The ``biasvar`` command. Each subcommand has a module, which imports its work when it runs."""
+
+import sys
+
+import typer
+
+from biasvar.cli import train
+
+app = typer.Typer(
+    help="Show where a model's error comes from: bias or variance.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(lambda: None)
+app.command(context_settings={"allow_extra_args": True})(train.train)
+
+
+def main() -> None:
+    """Run the command. Bad input ends in one line and exit code 1, never in a traceback."""
+    try:
+        app(prog_name="biasvar")
+    except (ValueError, OSError) as error:
+        sys.exit(f"biasvar: {error}")

@@ -1,0 +1,51 @@
+"""``biasvar train``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+
+def train(
+    context: typer.Context,
+    algorithm: Annotated[
+        list[str],
+        Option(
+            metavar="NAME...",
+            help="Operon, GP-GOMEA, AFP, AFP_FE, EPLEX, ITEA, gplearn, FFX, or your own .py file.",
+        ),
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the runs go. Rerun to resume.")],
+    problem: Annotated[
+        list[str], Option(help="Names or patterns, separated by commas.", show_default="all 116")
+    ] = ["feynman_*"],  # noqa: B006 - Typer only reads it
+    noise: Annotated[list[str], Option(help="Noise levels, as shares of the targets' RMS.")] = [
+        "0,0.001,0.01,0.1"
+    ],  # noqa: B006
+    seeds: Annotated[str, Option(help="Seeds of the training sets, such as 0-4,7.")] = "0-9",
+    search_seeds: Annotated[str, Option(help="Seeds of the search on each training set.")] = "0",
+    rows: Annotated[int, Option(help="Training rows. SRBench has 10,000.")] = 500,
+    budget: Annotated[
+        str, Option(help="small (about a second a fit), a multiple of it such as 10, or srbench.")
+    ] = "small",
+    timeout: Annotated[
+        float | None,
+        Option(help="Seconds until a fit counts as hung.", show_default="600 at the small budget"),
+    ] = None,
+    jobs: Annotated[int, Option(help="Fits at a time; -1 uses every core.")] = -1,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+    ] = None,
+) -> None:
+    """Train symbolic regression algorithms under SRBench's protocol."""
+    from biasvar.training import campaign, options
+
+    names = [*algorithm, *context.args]
+    plan = options.campaign(names, problem, noise, seeds, search_seeds, rows, budget, timeout)
+    counts = campaign.train(plan, out, jobs, scheduler)
+    print(f"{counts['trained']} trained, {counts['failed']} failed, {counts['kept']} kept in {out}")
+    if counts["failed"]:
+        print("The `failure` column of each failed run gives its cause.")
+        if not counts["trained"] and not counts["kept"]:
+            raise typer.Exit(1)

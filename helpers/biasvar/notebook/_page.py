@@ -1,0 +1,99 @@
+"""A notebook's outputs: prose, figures and tables that read the same on every run."""
+
+import base64
+import io
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from biasvar._spreadsheet import write_csv
+from biasvar.plots import theme
+
+Format = str | Callable[[Any], str]
+
+
+def text(value: object) -> str:
+    """A user's text, escaped so that Markdown shows it as typed."""
+    return re.sub(r"([\\`*_{}\[\]<>#|$&~^@!])", r"\\\1", " ".join(str(value).split()))
+
+
+def listing(items: Iterable[object], empty: str = "none") -> str:
+    """``a, b and c``, escaped like ``text``."""
+    *rest, last = [text(item) for item in items] or [empty]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+@dataclass
+class Page:
+    """The outputs of one notebook."""
+
+    number: str
+    data: str = ""
+    """The name of the data that the page shows. Every figure carries it."""
+
+    def require(self, condition: object, message: str) -> None:
+        """Refuse a parameter value that has no meaning."""
+        if not condition:
+            raise ValueError(message)
+
+    def say(self, markdown: str) -> None:
+        """Show prose that was computed in this run."""
+        display({"text/markdown": markdown}, raw=True)
+
+    def figure(self, fig: Figure, name: str, caption: str, alt: str, data: str = "") -> None:
+        """Show a figure, and save it as ``NN_name.png``. ``caption`` and ``alt`` are plain text."""
+        theme.credit(fig, data or self.data)
+        png = io.BytesIO()
+        fig.savefig(png, format="png", dpi=130, metadata={"Software": None})
+        if out := os.environ.get("BIASVAR_OUT"):
+            (Path(out) / "figures").mkdir(parents=True, exist_ok=True)
+            (Path(out) / "figures" / f"{self.number}_{name}.png").write_bytes(png.getvalue())
+        bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
+        display(bundle, metadata={"image/png": {"alt": alt}}, raw=True)
+        self.say(f"*{text(caption)}*")
+
+    def table(
+        self,
+        frame: pd.DataFrame,
+        name: str,
+        caption: str,
+        formats: Mapping[str, Format] | None = None,
+    ) -> None:
+        """Show the columns of ``frame`` (not its index), and save them as ``NN_name.csv``.
+
+        ``formats`` maps a column to a format such as ``".1%"``, or to a function. Other floats get
+        three significant digits.
+        """
+        self.save(frame, name)
+        shown = frame.astype(object)
+        for column in frame:
+            style = (formats or {}).get(column)
+            shown[column] = [_cell(value, style) for value in frame[column]]
+        self.say(f"*{text(caption)}*")
+        html = shown.to_html(index=False, border=0)
+        display({"text/html": html, "text/plain": shown.to_string(index=False)}, raw=True)
+
+    def save(self, frame: pd.DataFrame, name: str) -> None:
+        """Save the table behind a figure as ``NN_name.csv``, without showing it."""
+        if out := os.environ.get("BIASVAR_OUT"):
+            write_csv(frame, Path(out) / "tables" / f"{self.number}_{name}.csv")
+
+
+def _cell(value: Any, style: Format | None) -> str:
+    if pd.isna(value) is True:
+        return "–"
+    if callable(style):
+        return style(value)
+    return format(value, style or (".3g" if isinstance(value, float) else ""))
+
+
+def start(number: str, namespace: dict[str, Any]) -> Page:
+    """Begin a notebook, given its ``globals()``."""
+    return Page(number)

@@ -1,0 +1,66 @@
+"""One look for every figure: Okabe and Ito's colours, which also differ in lightness and dash."""
+
+from typing import Any
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.figure import Figure
+
+WIDTH = 7.0
+"""Inches: the text width of a handout, so that type prints at its nominal size."""
+
+BIAS = "#0b4f8a"
+VARIANCE = "#e69f00"
+NOISE = "#b8b8b8"
+INK = "#1a1a1a"
+MUTED = "#666666"
+TRAIN = "#56b4e9"
+TEST = "#a63603"
+MODEL = "#009e73"
+
+LINES: dict[str, dict[str, Any]] = {
+    "bias": {"color": BIAS, "linestyle": "-", "marker": "o"},
+    "variance": {"color": VARIANCE, "linestyle": "--", "marker": "s"},
+    "noise": {"color": NOISE, "linestyle": ":"},
+    "error": {"color": INK, "linestyle": "-.", "marker": "^"},
+    "truth": {"color": INK, "linestyle": "-"},
+    "train": {"color": TRAIN, "linestyle": "--"},
+    "test": {"color": TEST, "linestyle": "-"},
+}
+
+_STYLE: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "figure.titlesize": 11,
+    "figure.titleweight": "bold",
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=[MODEL, TEST, TRAIN, "#cc79a7", MUTED]),
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4,
+    "svg.hashsalt": "biasvar",
+}
+
+
+def figure(title: str, rows: int = 1, columns: int = 1, height: float = 3.2, **grid: Any) -> Any:
+    """A figure and its axes, as from ``plt.subplots``. The title says what to look at."""
+    mpl.rcParams.update(_STYLE)
+    fig = Figure(figsize=(WIDTH, height), layout="constrained")
+    fig.suptitle(title, x=0.01, ha="left", wrap=True)
+    return fig, fig.subplots(rows, columns, **grid)
+
+
+def literal(text: object) -> str:
+    """A user's text for a label, so that ``$`` is drawn and starts no formula."""
+    return str(text).replace("$", r"\$")
+
+
+def credit(fig: Figure, data: str) -> None:
+    """Name the figure's data below it."""
+    fig.supxlabel(literal(f"Data: {data}"), x=0.01, ha="left", size=7.5, color=MUTED, wrap=True)

@@ -1,0 +1,53 @@
+"""The 116 Feynman problems of SRBench: a formula and a range for each variable."""
+
+import csv
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from biasvar._paths import DATA
+from biasvar.symbolic import parse
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A known formula, whose inputs are uniform between ``low`` and ``high``."""
+
+    name: str
+    formula: str
+    variables: tuple[str, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+    def sample(self, n: int, seed: int | Sequence[int] = 0) -> NDArray[np.float64]:
+        """``n`` random rows, with columns in the order of ``variables``."""
+        # The name is part of the seed, or problems with equal ranges would share their points.
+        rng = np.random.default_rng([zlib.crc32(self.name.encode()), *np.atleast_1d(seed)])
+        # Column-major, because models read whole columns.
+        return np.asfortranarray(rng.uniform(self.low, self.high, (n, len(self.variables))))
+
+    def truth(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The formula's value, without noise, for each row of ``X``."""
+        return parse(self.formula, self.variables).predict(X)
+
+
+def load_problems() -> dict[str, Problem]:
+    """SRBench's Feynman problems by name, such as ``feynman_I_12_2``."""
+    return read_problems("feynman.csv")
+
+
+def read_problems(file: str) -> dict[str, Problem]:
+    with (DATA / file).open(encoding="utf-8", newline="") as lines:
+        return {
+            row["name"]: Problem(
+                row["name"],
+                row["formula"],
+                tuple(row["variables"].split()),
+                tuple(map(float, row["low"].split())),
+                tuple(map(float, row["high"].split())),
+            )
+            for row in csv.DictReader(lines)
+        }

@@ -1,0 +1,84 @@
+"""A parsed model and its values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from biasvar.symbolic._dialects import Dialect
+from biasvar.symbolic._operators import ADD, SUB, Operator
+
+if TYPE_CHECKING:
+    import sympy
+
+Node = Operator | int | float
+"""A step of a postfix program: an operator, the column of a variable, or a constant."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A formula, as ``parse`` returns it."""
+
+    text: str
+    variables: tuple[str, ...]
+    _program: tuple[Node, ...] = field(repr=False)
+    _literals: Mapping[int, str] = field(repr=False)
+    """How each number was written, by its place in the program."""
+    _dialect: Dialect = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        """The number of operators, variables and constants, as written."""
+        return len(self._program)
+
+    def predict(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The model's value for each row of ``X``, of shape (rows, variables).
+
+        Where the formula is undefined and its dialect does not protect it, the value is NaN or
+        infinite.
+        """
+        columns = self._columns(X)
+        stack: list[Any] = []
+        with np.errstate(all="ignore"):
+            for node in self._program:
+                if type(node) is not Operator:
+                    stack.append(columns[node] if type(node) is int else np.float64(node))  # type: ignore[arg-type]
+                elif len(node.slopes) == 1:
+                    stack[-1] = node.value(stack[-1])
+                else:
+                    right = stack.pop()
+                    stack[-1] = node.value(stack[-1], right)
+        return self._finish(stack[0], columns.shape[1])
+
+    def to_sympy(self) -> "sympy.Expr":
+        """The same function in SymPy, with each protected operator spelt out."""
+        from biasvar.symbolic._sympy import to_sympy
+
+        return to_sympy(self)
+
+    def _columns(self, X: ArrayLike) -> NDArray[np.float64]:
+        rows = np.asarray(X, dtype=float)
+        if rows.ndim != 2 or rows.shape[1] != len(self.variables):
+            raise ValueError(f"X must have shape (rows, {len(self.variables)}), not {rows.shape}")
+        return np.ascontiguousarray(rows.T)
+
+    def _finish(self, result: Any, rows: int) -> NDArray[np.float64]:
+        values = np.full(rows, result, dtype=float)
+        if self._dialect.fallback == "nan_to_zero":
+            values[np.isnan(values)] = 0.0
+        elif self._dialect.fallback == "itea":
+            values[~np.isfinite(values)] = self._fill()
+        return values
+
+    def _fill(self) -> float:
+        """The prediction where the formula has none, in a dialect with a fallback.
+
+        SRBench's ITEA gives 0. The Python ITEA gives the intercept, which it prints last.
+        """
+        if self._dialect.fallback == "itea" and "x_" in self.text and self.size > 2:
+            last, operator = self._program[-2:]
+            if isinstance(last, float) and operator in (ADD, SUB):
+                return last if operator is ADD else -last
+        return 0.0

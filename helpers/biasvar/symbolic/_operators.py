@@ -1,0 +1,188 @@
+"""Every operator that a model can hold: its value, its slopes and its SymPy form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Operator:
+    """One row of the table.
+
+    ``slopes`` has one function per argument, called with the arguments and then the result.
+    ``symbolic`` and ``domain`` get the SymPy module first, so that reading and evaluating a
+    model never pays for importing it. ``domain`` is the condition for a real, finite result.
+    """
+
+    name: str
+    value: Function
+    slopes: tuple[Function, ...]
+    symbolic: Function
+    domain: Function | None = None
+
+
+def _unary(
+    name: str, value: Function, slope: Function, domain: Function | None = None, sympy: str = ""
+) -> Operator:
+    """An operator of one argument, which SymPy knows by ``sympy`` or else by ``name``."""
+    return Operator(name, value, (slope,), lambda s, x: getattr(s, sympy or name)(x), domain)
+
+
+def _power(a: Any, b: Any) -> Any:
+    # NumPy's general power is ten times slower than two products.
+    if isinstance(b, float) and b == 3:
+        return np.multiply(np.square(a), a)
+    return np.power(a, b)
+
+
+def _positive(s: Any, x: Any) -> Any:
+    return x > 0
+
+
+def _within_one(s: Any, x: Any) -> Any:
+    return s.Abs(x) <= 1
+
+
+# fmt: off
+ADD = Operator("add", np.add, (lambda a, b, y: 1.0, lambda a, b, y: 1.0), lambda s, a, b: a + b)
+SUB = Operator("sub", np.subtract, (lambda a, b, y: 1.0, lambda a, b, y: -1.0),
+               lambda s, a, b: a - b)
+MUL = Operator("mul", np.multiply, (lambda a, b, y: b, lambda a, b, y: a), lambda s, a, b: a * b)
+DIV = Operator("div", np.divide, (lambda a, b, y: 1 / b, lambda a, b, y: -y / b),
+               lambda s, a, b: a / b, lambda s, a, b: s.Ne(b, 0))
+POW = Operator("pow", _power,
+               (lambda a, b, y: b * _power(a, b - 1), lambda a, b, y: y * np.log(a)),
+               lambda s, a, b: a**b,
+               lambda s, a, b: (s.Ne(a, 0) | (b >= 0)) if b.is_integer else a >= 0)
+NEG = Operator("neg", np.negative, (lambda x, y: -1.0,), lambda s, x: -x)
+ABS = _unary("abs", np.abs, lambda x, y: np.sign(x), sympy="Abs")
+
+_TABLE = (
+    ADD, SUB, MUL, DIV, POW, NEG, ABS,
+    _unary("sin", np.sin, lambda x, y: np.cos(x)),
+    _unary("cos", np.cos, lambda x, y: -np.sin(x)),
+    _unary("tan", np.tan, lambda x, y: 1 + y * y),
+    _unary("cot", lambda x: 1 / np.tan(x), lambda x, y: -1 - y * y),
+    _unary("asin", np.arcsin, lambda x, y: 1 / np.sqrt(1 - x * x), _within_one),
+    _unary("acos", np.arccos, lambda x, y: -1 / np.sqrt(1 - x * x), _within_one),
+    _unary("atan", np.arctan, lambda x, y: 1 / (1 + x * x)),
+    _unary("sinh", np.sinh, lambda x, y: np.cosh(x)),
+    _unary("cosh", np.cosh, lambda x, y: np.sinh(x)),
+    _unary("tanh", np.tanh, lambda x, y: 1 - y * y),
+    _unary("asinh", np.arcsinh, lambda x, y: 1 / np.sqrt(x * x + 1)),
+    _unary("acosh", np.arccosh, lambda x, y: 1 / np.sqrt(x * x - 1), lambda s, x: x >= 1),
+    _unary("atanh", np.arctanh, lambda x, y: 1 / (1 - x * x), lambda s, x: s.Abs(x) < 1),
+    _unary("exp", np.exp, lambda x, y: y),
+    _unary("log", np.log, lambda x, y: 1 / x, _positive),
+    _unary("sqrt", np.sqrt, lambda x, y: 0.5 / y, lambda s, x: x >= 0),
+    _unary("sign", np.sign, lambda x, y: 0.0),
+    _unary("floor", np.floor, lambda x, y: 0.0),
+    _unary("ceil", np.ceil, lambda x, y: 0.0, sympy="ceiling"),
+    Operator("id", np.positive, (lambda x, y: 1.0,), lambda s, x: x),
+    Operator("square", np.square, (lambda x, y: 2 * x,), lambda s, x: x**2),
+    Operator("cube", lambda x: _power(x, 3.0), (lambda x, y: 3 * x * x,), lambda s, x: x**3),
+    Operator("cbrt", np.cbrt, (lambda x, y: 1 / (3 * y * y),),
+             lambda s, x: s.sign(x) * s.cbrt(s.Abs(x))),
+    Operator("log10", np.log10, (lambda x, y: 1 / (x * np.log(10)),),
+             lambda s, x: s.log(x, 10), _positive),
+    Operator("log2", np.log2, (lambda x, y: 1 / (x * np.log(2)),),
+             lambda s, x: s.log(x, 2), _positive),
+    Operator("log1p", np.log1p, (lambda x, y: 1 / (1 + x),),
+             lambda s, x: s.log(1 + x), lambda s, x: x > -1),
+    Operator("max", np.maximum, (lambda a, b, y: 1.0 * (a >= b), lambda a, b, y: 1.0 * (a < b)),
+             lambda s, a, b: s.Max(a, b)),
+    Operator("min", np.minimum, (lambda a, b, y: 1.0 * (a <= b), lambda a, b, y: 1.0 * (a > b)),
+             lambda s, a, b: s.Min(a, b)),
+)
+
+SQRT_ABS = Operator("sqrt", lambda x: np.sqrt(np.abs(x)), (lambda x, y: 0.5 * np.sign(x) / y,),
+                    lambda s, x: s.sqrt(s.Abs(x)))
+ANALYTIC_QUOTIENT = Operator(
+    "aq", lambda a, b: a / np.sqrt(1 + np.square(b)),
+    (lambda a, b, y: 1 / np.sqrt(1 + b * b), lambda a, b, y: -y * b / (1 + b * b)),
+    lambda s, a, b: a / s.sqrt(1 + b**2))
+# fmt: on
+
+_ALIASES = {
+    "ln": "log",
+    "Abs": "abs",
+    "Max": "max",
+    "Min": "min",
+    "maximum": "max",
+    "minimum": "min",
+    "power": "pow",
+    "ceiling": "ceil",
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+}
+FUNCTIONS = {operator.name: operator for operator in _TABLE}
+FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}
+
+
+def _away_from_zero(b: Any) -> Any:
+    return np.where(b < 0, b - 1e-6, b + 1e-6)
+
+
+SHIFTED_DIV = Operator(
+    "div",
+    lambda a, b: a / _away_from_zero(b),
+    (lambda a, b, y: 1 / _away_from_zero(b), lambda a, b, y: -y / _away_from_zero(b)),
+    lambda s, a, b: s.Piecewise((a / (b - 1e-6), b < 0), (a / (b + 1e-6), True)),
+)
+
+
+def _unless(bad: Any, fill: float, values: Any) -> Any:
+    """``values``, with ``fill`` where ``bad``. Most arrays have no such place and skip the copy."""
+    return np.where(bad, fill, values) if np.any(bad) else values
+
+
+def protected_div(near_zero: Function) -> Operator:
+    """Division that gives 1 where ``near_zero(|b|)``."""
+    return Operator(
+        "div",
+        lambda a, b: _unless(near_zero(abs(b)), 1.0, np.divide(a, b)),
+        (
+            lambda a, b, y: _unless(near_zero(abs(b)), 0.0, 1 / b),
+            lambda a, b, y: _unless(near_zero(abs(b)), 0.0, -y / b),
+        ),
+        lambda s, a, b: s.Piecewise((1, near_zero(s.Abs(b))), (a / b, True)),
+    )
+
+
+def protected_log(near_zero: Function) -> Operator:
+    """The logarithm of ``|x|``, and 0 where ``near_zero(|x|)``."""
+    return Operator(
+        "log",
+        lambda x: _unless(near_zero(abs(x)), 0.0, np.log(abs(x))),
+        (lambda x, y: _unless(near_zero(abs(x)), 0.0, 1 / x),),
+        lambda s, x: s.Piecewise((0, near_zero(s.Abs(x))), (s.log(s.Abs(x)), True)),
+    )
+
+
+def finite_or(fill: float, operator: Operator) -> Operator:
+    """``operator``, with ``fill`` in place of a result that is not finite."""
+
+    def value(*arguments: Any) -> Any:
+        result = operator.value(*arguments)
+        finite = np.isfinite(result)
+        return result if finite.all() else np.where(finite, result, fill)
+
+    def flat_where_filled(slope: Function) -> Function:
+        def guarded(*values: Any) -> Any:
+            if not np.any(values[-1] == fill):
+                return slope(*values)
+            return np.where(np.isfinite(operator.value(*values[:-1])), slope(*values), 0.0)
+
+        return guarded
+
+    def symbolic(s: Any, *arguments: Any) -> Any:
+        result = operator.symbolic(s, *arguments)
+        if operator.domain is None:
+            return result
+        return s.Piecewise((result, operator.domain(s, *arguments)), (fill, True))
+
+    slopes = tuple(map(flat_where_filled, operator.slopes))
+    return replace(operator, value=value, slopes=slopes, symbolic=symbolic, domain=None)

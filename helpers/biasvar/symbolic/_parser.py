@@ -1,0 +1,182 @@
+"""Text to a postfix program, by the shunting-yard algorithm: no recursion and no ``eval``."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from biasvar.symbolic._dialects import DIALECTS, Dialect, find_dialect
+from biasvar.symbolic._model import Model, Node
+from biasvar.symbolic._operators import Operator
+
+MAX_LENGTH = 1_000_000
+MAX_NESTING = 5_000
+
+_CONSTANTS = {
+    "pi": math.pi,
+    "E": math.e,
+    "e": math.e,
+    "oo": math.inf,
+    "inf": math.inf,
+    # The study is about real functions, so a complex value counts as undefined.
+    "I": math.nan,
+    "zoo": math.nan,
+    "nan": math.nan,
+}
+_BRACKET, _SUM, _PRODUCT, _SIGN, _POWER = range(5)
+_PRECEDENCE = {"+": _SUM, "-": _SUM, "^": _POWER, "**": _POWER}
+_DIGITS = frozenset("0123456789")
+
+
+def parse(text: str, variables: Sequence[str], dialect: str = "plain") -> Model:
+    """Read a model as the algorithm ``dialect`` prints it.
+
+    ``variables`` names the columns that the model will be given. An algorithm's dialect refers
+    to them by position. ``plain`` takes their names or ``x0``, ``x1``…; where ``x1`` could be
+    either it is the name, unless the text also has a numbered variable that is no name.
+
+    Raises ValueError, with the position, for text that is not a model, and at once for text of
+    over 1,000,000 characters or nested over 5,000 deep.
+    """
+    rules = find_dialect(dialect)
+    if not isinstance(text, str):
+        raise ValueError(f"a model must be text, not {type(text).__name__}")
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"the model has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
+    if isinstance(variables, str) or len(set(variables)) != len(variables):
+        raise ValueError(f"variables must be a list of distinct names, not {variables!r}")
+    return _Parser(text, tuple(variables), rules).read()
+
+
+class _Parser:
+    def __init__(self, text: str, variables: tuple[str, ...], dialect: Dialect) -> None:
+        self.text = text
+        self.variables = variables
+        self.dialect = dialect
+        self.tokens: list[str] = [*dialect.tokens.findall(text), ""]
+        self.columns = self._named_columns()
+        self.program: list[Node] = []
+        self.literals: dict[int, str] = {}
+        # Operators that wait for their right side, and open brackets with their function:
+        # (precedence, operator, index of the token).
+        self.waiting: list[tuple[int, Operator | None, int]] = []
+        self.commas: dict[int, int] = {}
+
+    def _named_columns(self) -> dict[str, int]:
+        if self.dialect is not DIALECTS["plain"]:
+            return {}
+        numbered = self.dialect.is_variable.fullmatch
+        columns = {name: column for column, name in enumerate(self.variables)}
+        if any(map(numbered, columns)) and any(map(numbered, set(self.tokens) - set(columns))):
+            return {name: column for name, column in columns.items() if not numbered(name)}
+        return columns
+
+    def error(self, problem: str, index: int) -> ValueError:
+        match = next(islice(self.dialect.tokens.finditer(self.text), index, None), None)
+        return ValueError(f"{problem} at position {match.start() if match else len(self.text)}")
+
+    def unexpected(self, wanted: str, index: int) -> ValueError:
+        found = repr(self.tokens[index][:40]) if self.tokens[index] else "the end of the text"
+        return self.error(f"expected {wanted} but found {found}", index)
+
+    def read(self) -> Model:
+        tokens, waiting, program = self.tokens, self.waiting, self.program
+        infix = self.dialect.infix
+        index = self._operand(0)
+        while True:
+            token = tokens[index]
+            operator = infix.get(token)
+            precedence = _PRECEDENCE.get(token, _PRODUCT) if operator else _SUM
+            # A power groups to the right, so it leaves everything waiting.
+            while waiting and _POWER > precedence <= waiting[-1][0]:
+                program.append(waiting.pop()[1])  # type: ignore[arg-type]
+            if operator:
+                waiting.append((precedence, operator, index))
+                index = self._operand(index + 1)
+            elif token in (")", "|"):
+                self._close(index)
+                index += 1
+            elif token == "," and waiting and waiting[-1][1] and tokens[waiting[-1][2]] != "|":
+                self.commas[waiting[-1][2]] = self.commas.get(waiting[-1][2], 0) + 1
+                index = self._operand(index + 1)
+            elif token:
+                raise self.unexpected("an operator", index)
+            elif waiting:
+                raise self.error("a bracket is never closed", waiting[-1][2])
+            else:
+                return Model(self.text, self.variables, tuple(program), self.literals, self.dialect)
+
+    def _operand(self, index: int) -> int:
+        """Read signs and opening brackets up to a number or variable; return the next index."""
+        tokens, waiting, functions = self.tokens, self.waiting, self.dialect.functions
+        while True:
+            token = tokens[index]
+            if len(waiting) > MAX_NESTING:
+                raise self.error(f"the model is nested over {MAX_NESTING:,} deep", index)
+            if token == "(":
+                waiting.append((_BRACKET, None, index))
+            elif _is_number(token):
+                return self._number(token, index)
+            elif token == "-":
+                if _is_number(tokens[index + 1]) and (
+                    self.dialect.signed_numbers or tokens[index + 2] not in ("^", "**")
+                ):
+                    return self._number("-" + tokens[index + 1], index + 1)
+                waiting.append((_SIGN, functions["neg"], index))
+            elif token == "|":
+                waiting.append((_BRACKET, functions["abs"], index))
+            elif token == "+":
+                pass
+            elif not (token[:1].isalpha() or token[:1] == "_") or token in self.dialect.infix:
+                raise self.unexpected("a number, a variable or a function", index)
+            elif tokens[index + 1] == "(":
+                function = functions.get(token.rpartition(".")[2])
+                if function is None:
+                    raise self.error(f"unknown function {token[:40]!r}", index)
+                waiting.append((_BRACKET, function, index))
+                index += 1
+            else:
+                self.program.append(self._name(token, index))
+                return index + 1
+            index += 1
+
+    def _number(self, literal: str, index: int) -> int:
+        self.literals[len(self.program)] = literal
+        self.program.append(float(literal))
+        return index + 1
+
+    def _name(self, token: str, index: int) -> int | float:
+        if token in self.columns:
+            return self.columns[token]
+        if self.dialect.is_variable.fullmatch(token):
+            column = int(re.sub(r"\D", "", token)[:12]) - self.dialect.first
+            if not 0 <= column < len(self.variables):
+                count = f"{len(self.variables)} variables, numbered from {self.dialect.first}"
+                raise self.error(f"no variable {token[:40]!r} among {count},", index)
+            self.columns[token] = column
+            return column
+        constant = _CONSTANTS.get(token.rpartition(".")[2])
+        if constant is None:
+            raise self.error(f"unknown name {token[:40]!r}", index)
+        return constant
+
+    def _close(self, index: int) -> None:
+        if not self.waiting or (self.tokens[self.waiting[-1][2]] == "|") != (
+            self.tokens[index] == "|"
+        ):
+            raise self.error(f"unmatched {self.tokens[index]!r}", index)
+        _, function, opened = self.waiting.pop()
+        if function is None:
+            return
+        given, wanted = self.commas.pop(opened, 0) + 1, len(function.slopes)
+        if given == wanted:
+            self.program.append(function)
+        elif function.name in ("max", "min") and given > wanted:
+            self.program.extend([function] * (given - 1))
+        else:
+            name = self.tokens[opened]
+            raise self.error(f"{name!r} takes {wanted} argument(s), not {given},", opened)
+
+
+def _is_number(token: str) -> bool:
+    return token[:1] in _DIGITS or (token[:1] == "." and len(token) > 1)

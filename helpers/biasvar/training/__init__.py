@@ -1,0 +1,1 @@
+"""``biasvar train``: upstream algorithms in, run files out. Only the command line imports this."""

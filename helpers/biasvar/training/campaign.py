@@ -1,0 +1,182 @@
+"""A grid of fits that can be stopped and resumed, on this machine or on a Dask cluster."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import filelock
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from biasvar.srbench import run_files
+from biasvar.srbench.problems import load_problems
+from biasvar.training import algorithms, isolation
+
+MAX_RUNS = 2_000_000
+MAX_ROWS = 1_000_000
+_MERGE_EVERY = 500
+
+Request = dict[str, Any]
+Executor = Callable[[Sequence[Request]], Iterator[tuple[Request, dict[str, Any]]]]
+
+
+@dataclass(frozen=True)
+class Campaign:
+    algorithms: Sequence[str]
+    problems: Sequence[str]
+    noise_levels: Sequence[float]
+    seeds: Sequence[int]
+    search_seeds: Sequence[int] = (0,)
+    rows: int = 500
+    budget: str = "small"
+    timeout: float = 600
+
+    def __post_init__(self) -> None:
+        if not 10 <= self.rows <= MAX_ROWS:
+            raise ValueError(f"rows must be between 10 and {MAX_ROWS:,}, not {self.rows}")
+        if not all(0 <= level < math.inf for level in self.noise_levels):
+            raise ValueError(f"a noise level must be 0 or more, not {list(self.noise_levels)}")
+        if not 0 < self.timeout < 1e7:
+            raise ValueError(f"the timeout must be between 0 and 1e7 seconds, not {self.timeout}")
+        if len(set(map(algorithms.name_of, self.algorithms))) < len(self.algorithms):
+            raise ValueError("two method files have the same name; rename one")
+        if (runs := math.prod(map(len, self._axes()))) > MAX_RUNS:
+            raise ValueError(f"that is {runs:,} runs; the limit is {MAX_RUNS:,}")
+
+    def _axes(self) -> tuple[Sequence[Any], ...]:
+        # Seeds are outermost, so that a stopped campaign is a balanced study. That also keeps
+        # the runs of one cell apart in time, which ellyn's clock-seeded search needs.
+        return self.search_seeds, self.seeds, self.noise_levels, self.problems, self.algorithms
+
+    def request(self, algorithm: str) -> Request:
+        return {"algorithm": algorithm, "budget": self.budget, "timeout": self.timeout}
+
+    def fits(self) -> Iterator[Request]:
+        for search_seed, seed, noise, problem, algorithm in product(*self._axes()):
+            run = {"problem": problem, "noise": noise, "seed": seed, "search_seed": search_seed}
+            yield self.request(algorithm) | run | {"rows": self.rows}
+
+
+def train(
+    campaign: Campaign, out: Path, n_jobs: int = -1, scheduler: str | None = None
+) -> Counter[str]:
+    """Do the campaign's fits that ``out`` lacks. Counts those ``kept``, ``trained`` and ``failed``."""
+    folders = {name: out / algorithms.name_of(name) for name in campaign.algorithms}
+    with ExitStack() as stack:
+        execute = stack.enter_context(_dask(scheduler) if scheduler else _local(n_jobs))
+        settings = {}
+        for request, reply in execute([campaign.request(name) for name in campaign.algorithms]):
+            if problem := reply.get("refusal") or reply.get("failure"):
+                crashed = f"cannot load {request['algorithm']}: " if "failure" in reply else ""
+                raise ValueError(crashed + problem)
+            fixed = {"budget": campaign.budget, "rows": campaign.rows}
+            settings[request["algorithm"]] = fixed | reply
+
+        done = set()
+        for name, folder in folders.items():
+            stack.enter_context(_locked(folder))
+            stored = run_files.read(folder)
+            for run in stored:
+                _require_same(settings[name], run, f"{folder} holds runs with other settings")
+            done |= set(map(run_files.key, stored))
+            stack.callback(run_files.merge, folder)
+
+        fits = list(campaign.fits())
+        todo = [fit for fit in fits if run_files.key(_identity(fit)) not in done]
+        counts = Counter(kept=len(fits) - len(todo), trained=0, failed=0)
+        problems = load_problems()
+        progress = tqdm(execute(todo), total=len(fits), initial=counts["kept"], unit="fit")
+        for finished, (fit, reply) in enumerate(progress, start=1):
+            if "refusal" in reply:
+                raise ValueError(reply["refusal"])
+            expected = settings[fit["algorithm"]]
+            _require_same(expected, expected | reply, "the algorithm changed during the campaign")
+            about = {"true_model": problems[fit["problem"]].formula, "data_group": "Feynman"}
+            run = _identity(fit) | about | {"feature_noise": 0.0} | expected | reply
+            run_files.add(folders[fit["algorithm"]], run)
+            counts["failed" if "failure" in reply else "trained"] += 1
+            progress.set_postfix(failed=counts["failed"], refresh=False)
+            if finished % _MERGE_EVERY == 0:
+                for folder in folders.values():
+                    run_files.merge(folder)
+    return counts
+
+
+def _identity(fit: Request) -> run_files.Run:
+    return {
+        "algorithm": algorithms.name_of(fit["algorithm"]),
+        "dataset": fit["problem"],
+        "target_noise": float(fit["noise"]),
+        "random_state": fit["seed"],
+        "search_seed": fit["search_seed"],
+    }
+
+
+def _require_same(wanted: dict[str, Any], found: run_files.Run, complaint: str) -> None:
+    for name, value in wanted.items():
+        if found[name] == value:
+            continue
+        pairs = [(name, found[name], value)]
+        if name == "params":
+            old, new = json.loads(found[name]), json.loads(value)
+            pairs = [(k, old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k)]
+        changes = "; ".join(f"{name} was {old}, and is now {new}" for name, old, new in pairs)
+        raise ValueError(f"{complaint} ({changes}). Use the same settings, or another --out.")
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout as error:
+        raise ValueError(f"another `biasvar train` is writing to {folder}") from error
+    with lock:
+        yield
+
+
+def _answered(request: Request) -> tuple[Request, dict[str, Any]]:
+    return request, isolation.run_isolated(request)
+
+
+@contextmanager
+def _local(n_jobs: int) -> Iterator[Executor]:
+    def execute(requests: Sequence[Request]) -> Any:
+        # Threads suffice: each only waits for its child process.
+        parallel = Parallel(n_jobs, "threading", return_as="generator_unordered", batch_size=1)
+        return parallel(map(delayed(_answered), requests))
+
+    try:
+        yield execute
+    finally:
+        isolation.stop_children()
+
+
+@contextmanager
+def _dask(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError as error:
+        raise ValueError('--scheduler needs Dask: pip install "dask[distributed]"') from error
+
+    def execute(requests: Sequence[Request]) -> Iterator[Any]:
+        # A few tasks per thread at a time keep the order of the seeds, and the scheduler light.
+        running, waiting = as_completed(), list(reversed(requests))
+        while waiting or not running.is_empty():
+            room = 2 * max(1, sum(client.nthreads().values())) - running.count()
+            for _ in range(min(room, len(waiting))):
+                running.add(client.submit(_answered, waiting.pop(), pure=False))
+            yield next(running).result()
+
+    try:
+        client = Client(address, set_as_default=False, timeout=10)
+    except OSError as error:
+        raise ValueError(f"no Dask scheduler answers at {address}") from error
+    with client:
+        yield execute

@@ -1,0 +1,11 @@
+"""AFP: age-fitness Pareto optimisation (Schmidt and Lipson 2011), as ellyn implements it."""
+
+from biasvar.training.methods import _ellyn
+
+version, model, complexity = _ellyn.version, _ellyn.model, _ellyn.complexity
+est = _ellyn.estimator(selection="afp")
+budgets = {
+    "small": {"popsize": 100, "g": 50},
+    "srbench": {"popsize": 1414, "g": 353, "time_limit": 8 * 3600},
+}
+effort = "g"

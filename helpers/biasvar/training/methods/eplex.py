@@ -1,0 +1,11 @@
+"""EPLEX: epsilon-lexicase selection (La Cava, Spector and Danai 2016), in ellyn."""
+
+from biasvar.training.methods import _ellyn
+
+version, model, complexity = _ellyn.version, _ellyn.model, _ellyn.complexity
+est = _ellyn.estimator(selection="epsilon_lexicase")
+budgets = {
+    "small": {"popsize": 70, "g": 35},
+    "srbench": {"popsize": 707, "g": 707, "time_limit": 8 * 3600},
+}
+effort = "g"

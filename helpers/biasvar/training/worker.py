@@ -1,0 +1,47 @@
+"""The process in which fits run: one JSON request a line in, one JSON reply a line out."""
+
+import faulthandler
+import json
+import os
+import sys
+import warnings
+from typing import Any
+
+from biasvar.training import algorithms
+from biasvar.training.fit import fit
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    # A library that cannot be loaded is a fault of the installation, and no result of a run.
+    try:
+        description = algorithms.describe(request["algorithm"], request["budget"])
+    except ValueError as error:
+        return {"refusal": str(error)}
+    except Exception as error:
+        return {"refusal": f"cannot load {request['algorithm']}: {type(error).__name__}: {error}"}
+    timeout = request.pop("timeout")
+    if "problem" not in request:
+        return description
+    # This watchdog is a C thread, so it also ends a fit that is stuck inside compiled code.
+    faulthandler.dump_traceback_later(timeout, exit=True)
+    try:
+        return description | fit(**request)
+    except (Exception, SystemExit) as error:
+        return description | {"failure": f"{type(error).__name__}: {error}"[:500]}
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def main() -> None:
+    # Libraries print, and some open a debugger: keep the pipes for the protocol alone.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, sys.stdin.fileno())
+    os.dup2(nothing, sys.stdout.fileno())
+    warnings.simplefilter("ignore")
+    for line in requests:
+        print(json.dumps(_answer(json.loads(line))), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()
