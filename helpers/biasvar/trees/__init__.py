@@ -1,0 +1,1 @@
+"""Decision trees: how a split is chosen, and how a grown tree is cut back."""
