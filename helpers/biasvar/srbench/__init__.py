@@ -1,5 +1,6 @@
 """SRBench's Feynman problems, and the study of the models trained on them."""
 
 from biasvar.srbench.problems import Problem, load_problems
+from biasvar.srbench.study import Study, load_study
 
-__all__ = ["Problem", "load_problems"]
+__all__ = ["Problem", "Study", "load_problems", "load_study"]

@@ -39,6 +39,13 @@ def _power(a: Any, b: Any) -> Any:
     return np.power(a, b)
 
 
+def _power_is_real(s: Any, a: Any, b: Any) -> Any:
+    whole = b.is_Number and float(b).is_integer()
+    if whole:
+        return s.true if b >= 0 else s.Ne(a, 0)
+    return (a > 0) | (s.Eq(a, 0) & (b >= 0))
+
+
 def _positive(s: Any, x: Any) -> Any:
     return x > 0
 
@@ -57,7 +64,7 @@ DIV = Operator("div", np.divide, (lambda a, b, y: 1 / b, lambda a, b, y: -y / b)
 POW = Operator("pow", _power,
                (lambda a, b, y: b * _power(a, b - 1), lambda a, b, y: y * np.log(a)),
                lambda s, a, b: a**b,
-               lambda s, a, b: (s.Ne(a, 0) | (b >= 0)) if b.is_integer else a >= 0)
+               _power_is_real)
 NEG = Operator("neg", np.negative, (lambda x, y: -1.0,), lambda s, x: -x)
 ABS = _unary("abs", np.abs, lambda x, y: np.sign(x), sympy="Abs")
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from biasvar.srbench import protocol
 from biasvar.srbench.problems import load_problems
-from biasvar.training import algorithms, protocol
+from biasvar.training import algorithms
 
 
 def fit(

@@ -1,0 +1,107 @@
+"""Does a printed model have the error that was reported for it?"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from biasvar.srbench.problems import Problem
+from biasvar.srbench.retuning import retune
+from biasvar.symbolic import Model, parse
+from biasvar.symbolic._constants import with_constants
+
+Floats = NDArray[np.float64]
+
+USED = ("ok", "re-tuned")
+"""The statuses of the runs that enter the study."""
+EXACT = 1e-6
+"""Errors below this share of the truth's standard deviation count as equal."""
+MISS = 1.1
+"""A model is re-tuned if its RMSE is over this many times the reported one."""
+AGREE, AGREE_FLOOR = 1.5, 1e-5
+"""A string reproduces its RMSE within this factor, both floored at this share of the deviation."""
+MAX_UNDEFINED = 0.01
+FEWEST_TO_JUDGE = 10
+TUNING_POINTS = 2_500
+
+
+def read_model(run: Any, problem: Problem) -> Model:
+    """The model of a row of the runs table, with its re-tuned constants if it has any."""
+    names = problem.variables
+    columns = [f"x{i}" for i in range(len(names))] if run.by_position else names
+    model = replace(parse(run.symbolic_model, columns, run.dialect), variables=names)
+    constants = getattr(run, "constants", None)
+    return with_constants(model, constants) if isinstance(constants, dict) else model
+
+
+def defined(predictions: Floats) -> NDArray[np.bool_]:
+    """Where a prediction is finite, and small enough for its square to be summed."""
+    return np.abs(predictions) < 1e140
+
+
+def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) -> dict[str, Any]:
+    """The RMSE as printed and as used, and the re-tuned constants if it missed ``mse_test``.
+
+    ``same_rows`` says that ``X`` is the very test set on which ``mse_test`` was measured.
+    """
+    squares = _squared_errors(model, X, y)
+    printed = used = float(np.sqrt(np.mean(squares)))
+    spread, reported = float(np.std(y)), float(np.sqrt(mse_test))
+    target = max(reported, EXACT * spread)
+    # On other rows, a few points near a pole can double the error of a faithful string.
+    kept = len(squares) if same_rows else len(squares) - len(squares) // 1000
+    constants: dict[int, float] = {}
+    if np.isfinite(reported) and np.partition(squares, kept - 1)[:kept].mean() > (MISS * target) ** 2:
+        constants = retune(model, X[:TUNING_POINTS], y[:TUNING_POINTS], target)
+    if constants:
+        used = float(np.sqrt(np.mean(_squared_errors(with_constants(model, constants), X, y))))
+        if not used < printed:
+            constants, used = {}, printed
+    ours, theirs = (max(rmse, AGREE_FLOOR * spread) for rmse in (used, reported))
+    agrees = theirs / AGREE <= ours <= theirs * AGREE
+    return {
+        "constants": constants or None,
+        "truth_sd": spread,
+        "printed_rmse": printed,
+        "used_rmse": used,
+        "reproduced": float(agrees) if np.isfinite(reported) else np.nan,
+    }
+
+
+def _squared_errors(model: Model, X: Floats, y: Floats) -> Floats:
+    predictions = model.predict(X)
+    good = defined(predictions)
+    if 1 - good.mean() > MAX_UNDEFINED:
+        return np.full(len(y), np.inf)
+    return (predictions[good] - y[good]) ** 2
+
+
+def judge(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row per algorithm: how many of its strings reproduce their error, and the verdict.
+
+    An algorithm is excluded if most fail. One run proves nothing: its error varies by chance
+    from one sample of points to the next.
+    """
+    groups = runs[runs["algorithm"].ne("")].groupby("algorithm")
+    table = groups.agg(
+        dialect=("dialect", "first"),
+        runs=("status", "size"),
+        checked=("reproduced", "count"),
+        reproduced=("reproduced", "mean"),
+        retuned=("constants", "count"),
+    )
+    table["excluded"] = (table["checked"] >= FEWEST_TO_JUDGE) & (table["reproduced"] < 0.5)
+    table["reason"] = [
+        f"only {row.reproduced:.0%} of its {row.checked:,} strings reproduce their reported error"
+        if row.excluded
+        else ""
+        for row in table.itertuples()
+    ]
+    # Those that were excluded before the audit have their reason already.
+    for algorithm, rows in groups:
+        known = rows[rows["status"].ne("unknown problem")]
+        if len(known) and known["status"].eq("excluded").all():
+            table.loc[algorithm, ["excluded", "reason"]] = [True, known["detail"].iloc[0]]
+    return table.reset_index()

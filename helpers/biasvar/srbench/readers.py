@@ -1,0 +1,148 @@
+"""Files of runs as they are on disk: a table each, with SRBench's column names."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset
+
+from biasvar.srbench import run_files
+
+REQUIRED = ("algorithm", "dataset", "target_noise", "symbolic_model")
+OPTIONAL = ("random_state", "search_seed", "feature_noise", "mse_test", "model_size", "dialect")
+_FROM_TRAIN = ("failure", "format_version", "version", "params", "rows", "budget")
+COLUMNS = (*REQUIRED, *OPTIONAL, *_FROM_TRAIN)
+MAX_BYTES = 2_000_000_000
+
+_ARROW = {".feather": "feather", ".arrow": "feather", ".parquet": "parquet", ".pq": "parquet"}
+_TEXT = (".csv", ".tsv", ".txt")
+
+
+def read(path: Path) -> pd.DataFrame:
+    """One row per run. ``row`` says where it stands, and ``damage`` why it cannot be used."""
+    if not path.exists():
+        raise ValueError(f"{path} does not exist; a source is small-budget, srbench or a path")
+    table = _folder(path) if path.is_dir() else _file(path)
+    if table.empty:
+        raise ValueError(f"{path.name} holds no runs")
+    return table.reindex(columns=[*COLUMNS, "row", "damage"]).reset_index(drop=True)
+
+
+def _folder(folder: Path) -> pd.DataFrame:
+    parts = [part for part in (folder, *sorted(folder.iterdir())) if run_files.holds_runs(part)]
+    runs = [
+        run | {"row": f"{part.name}/seed-{run['random_state']}"}
+        for part in parts
+        for run in run_files.read(part)
+    ]
+    # SRBench's scoring step saves a run again as .json.updated; the two are one run.
+    updated = set(folder.rglob("*.json.updated"))
+    plain = {p for p in folder.rglob("*.json") if p.with_suffix(".json.updated") not in updated}
+    runs += [_json(p, p.relative_to(folder).as_posix()) for p in sorted(updated | plain)]
+    if not runs:
+        raise ValueError(
+            f"{folder} holds neither the output of `biasvar train` nor SRBench's JSON files; "
+            "for a table in it, give that file's path"
+        )
+    return pd.DataFrame(runs, dtype=object)
+
+
+def _json(path: Path, row: str) -> dict[str, Any]:
+    try:
+        run = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        return {"row": row, "damage": f"not JSON: {error}"}
+    if not isinstance(run, dict):
+        return {"row": row, "damage": "not a JSON object"}
+    # Early files have the noise level in their name alone.
+    if re.fullmatch(r".+_[0-9]+(_target-noise[0-9.e-]+)?\.json(\.updated)?", path.name):
+        level = re.search(r"_target-noise(.+?)\.json", path.name)
+        run.setdefault("target_noise", level[1] if level else 0.0)
+    missing = [column for column in REQUIRED if column not in run]
+    damage = f"no {' or '.join(missing)}" if missing else None
+    return {key: run.get(key) for key in (*REQUIRED, *OPTIONAL)} | {"row": row, "damage": damage}
+
+
+def _file(path: Path) -> pd.DataFrame:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path.name} is larger than the limit of {MAX_BYTES / 1e9:g} GB")
+    with path.open("rb") as file:
+        if file.read(32).startswith(b"version https://git-lfs"):
+            raise ValueError(
+                f"{path.name} is a Git LFS pointer, not the data: run `git lfs pull` in its "
+                "repository, or download the file itself"
+            )
+    suffix = path.suffix.lower()
+    if suffix in _ARROW:
+        return _arrow(path, _ARROW[suffix])
+    if suffix in _TEXT:
+        return _csv(path)
+    if suffix in (".json", ".updated"):
+        return pd.DataFrame([_json(path, path.name)], dtype=object)
+    raise ValueError(f"cannot read {path.name}: runs come as .feather, .parquet, .csv or .json")
+
+
+def _arrow(path: Path, kind: str) -> pd.DataFrame:
+    try:
+        file = pyarrow.dataset.dataset(path, format=kind)
+        found = _columns(file.schema.names, path)
+        table = file.to_table(columns=list(found.values())).to_pandas(ignore_metadata=True)
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"{path.name} is not a whole {kind.title()} file: {error}") from error
+    table.columns = list(found)
+    return table.astype(object).assign(row=[f"row {i + 1}" for i in range(len(table))])
+
+
+def _csv(path: Path) -> pd.DataFrame:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path.name} is not UTF-8 text; save it as CSV UTF-8") from error
+    if not lines:
+        return pd.DataFrame()
+    # The header is the line that names the most columns, so a title may stand above it.
+    top = max(range(min(20, len(lines))), key=lambda i: sum(c in _plain(lines[i]) for c in COLUMNS))
+    separator = max(",;\t|", key=lines[top].count)
+    csv.field_size_limit(MAX_BYTES)
+    reader = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True)
+    header = next(reader)
+    found = {name: header.index(column) for name, column in _columns(header, path).items()}
+    runs = []
+    last = reader.line_num
+    for fields in reader:
+        first, last = last + 1, reader.line_num
+        if not any(field.strip() for field in fields):
+            continue
+        run = {name: fields[i] for name, i in found.items() if i < len(fields)}
+        if any(field.strip() for field in fields[len(header) :]):
+            run["damage"] = f"{len(fields)} fields under {len(header)} names: quote the model"
+        elif len(fields) <= max(found[name] for name in REQUIRED):
+            run["damage"] = f"only {len(fields)} fields under {len(header)} names"
+        if last > first and any("\n" in f.strip() and separator in f for f in fields):
+            raise ValueError(f"{path.name} has a quote in line {top + first} that does not close")
+        if separator != ",":
+            numbers = ("target_noise", "feature_noise", "mse_test", "model_size")
+            run |= {name: run[name].replace(",", ".") for name in numbers if name in run}
+        runs.append(run | {"row": f"line {top + first}"})
+    return pd.DataFrame(runs, dtype=object)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def _columns(names: Iterable[str], path: Path) -> dict[str, str]:
+    """The file's spelling of each column that the study uses."""
+    names = list(names)
+    found = {_plain(name): name for name in names if _plain(name) in COLUMNS}
+    if missing := [column for column in REQUIRED if column not in found]:
+        has = ", ".join(name[:40] for name in names[:30])
+        raise ValueError(f"{path.name} has no column {' or '.join(missing)}; it has: {has}")
+    if twice := [name for name in found if sum(_plain(n) == name for n in names) > 1]:
+        raise ValueError(f"{path.name} has the column {twice[0]} twice")
+    return found

@@ -1,0 +1,121 @@
+"""A model's constants: which lost digits in print, and the slope of a loss with respect to them."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biasvar.symbolic._model import Model
+from biasvar.symbolic._operators import Operator
+
+Floats = NDArray[np.float64]
+
+
+def rounding(model: Model) -> dict[int, float]:
+    """How far each rounded constant may be from its printed value, by its place in the program.
+
+    Integers and exponents are part of the formula's structure, and exact.
+    """
+    dialect = model._dialect
+    places = {p for p, literal in model._literals.items() if not literal.lstrip("-").isdigit()}
+    hinges: set[int] = set()
+    for place, arguments in _arguments(model).items():
+        name = model._program[place].name  # type: ignore[union-attr]
+        last = range(arguments[-2] + 1, place) if name in ("pow", "max") else range(0)
+        if name == "pow" and not any(type(model._program[p]) is int for p in last):
+            places -= set(last)
+        elif name == "max":
+            hinges |= set(last)
+    allowed: dict[str, Collection[int]] = {
+        "all": places,
+        "none": (),
+        "hinges": hinges,
+        # GP-GOMEA prints a+b*(…), and draws its other constants with three decimals.
+        "scaling": (0, 1) if _is_scaled(model) else (),
+    }
+    return {
+        place: 0.5 * 10.0 ** min(_last_digit(model._literals[place]), -dialect.decimals or 300)
+        for place in sorted(places.intersection(allowed[dialect.rounded]))
+        if np.isfinite(model._program[place])  # type: ignore[arg-type]
+    }
+
+
+def _last_digit(literal: str) -> int:
+    """The power of ten of the last digit: -3 for 0.250."""
+    mantissa, _, exponent = literal.lower().partition("e")
+    return max(-300, int(Decimal(mantissa).as_tuple().exponent) + int(exponent[:9] or 0))
+
+
+def _is_scaled(model: Model) -> bool:
+    names = [getattr(node, "name", None) for node in model._program[-2:]]
+    return names == ["mul", "add"] and {0, 1} <= model._literals.keys()
+
+
+def _arguments(model: Model) -> dict[int, list[int]]:
+    """For the place of each operator, the places of its arguments."""
+    stack: list[int] = []
+    arguments = {}
+    for place, node in enumerate(model._program):
+        if isinstance(node, Operator):
+            arguments[place] = stack[-len(node.slopes) :]
+            del stack[-len(node.slopes) :]
+        stack.append(place)
+    return arguments
+
+
+def with_constants(model: Model, values: Mapping[int, float]) -> Model:
+    """``model`` with other constants at the given places."""
+    program = list(model._program)
+    for place, value in values.items():
+        program[place] = float(value)
+    return replace(model, _program=tuple(program))
+
+
+def squared_error(
+    model: Model, places: Collection[int], X: Floats, y: Floats
+) -> Callable[[Floats], tuple[float, Floats]]:
+    """A function from the constants at ``places`` to the mean squared error and its gradient.
+
+    The gradient is exact, by one backward pass. What depends on none of them is computed once.
+    """
+    columns, arguments = model._columns(X), _arguments(model)
+    values: list[Any] = []
+    varies = set(places)
+    steps: list[tuple[int, Operator, list[int]]] = []
+    with np.errstate(all="ignore"):
+        for place, node in enumerate(model._program):
+            if not isinstance(node, Operator):
+                values.append(columns[node] if isinstance(node, int) else np.float64(node))
+            elif varies.isdisjoint(arguments[place]):
+                values.append(node.value(*(values[p] for p in arguments[place])))
+            else:
+                values.append(None)
+                varies.add(place)
+                steps.append((place, node, arguments[place]))
+
+    @np.errstate(all="ignore")
+    def loss(constants: Floats) -> tuple[float, Floats]:
+        for place, constant in zip(places, constants, strict=True):
+            values[place] = constant
+        for place, operator, inputs in steps:
+            values[place] = operator.value(*[values[p] for p in inputs])
+        residuals = model._finish(values[-1], len(y)) - y
+        pulls: dict[int, Any] = {len(values) - 1: residuals * (2 / len(y))}
+        for place, operator, inputs in reversed(steps):
+            pull, known = pulls.pop(place), [values[p] for p in (*inputs, place)]
+            for p, slope in zip(inputs, operator.slopes, strict=True):
+                if p in varies:
+                    factor = slope(*known)
+                    pulls[p] = pull if type(factor) is float and factor == 1 else pull * factor
+        return float(residuals @ residuals / len(y)), np.array([_total(pulls[p]) for p in places])
+
+    return loss
+
+
+def _total(pull: Floats) -> float:
+    total = float(pull.sum())
+    # A kink, or an overflow that a protected operator hides, has no slope.
+    return total if np.isfinite(total) else float(pull[np.isfinite(pull)].sum())

@@ -1,0 +1,97 @@
+"""A model as a typeset formula, in the order and with the operators that it was printed with."""
+
+import math
+import re
+
+from biasvar.symbolic._model import Model
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_GREEK = "alpha|beta|gamma|delta|epsilon|theta|kappa|mu|rho|sigma|chi|omega"
+_AROUND = {"sqrt": (r"\sqrt{", "}"), "abs": (r"\left|", r"\right|")}
+
+
+def latex(model: Model, digits: int = 3, longest: int = 60) -> str:
+    """LaTeX for ``model``, with constants to ``digits`` digits.
+
+    Of a sum with over ``longest`` nodes only the first terms are shown, and of any other
+    formula that long, the outer part. Protected operators look like the ordinary ones.
+    """
+    stack: list[tuple[str, int, int]] = []  # text, how tightly it binds, nodes shown
+    for place, node in enumerate(model._program):
+        if isinstance(node, int):
+            stack.append((_variable(model.variables[node]), _ATOM, 1))
+        elif isinstance(node, float):
+            stack.append((*_constant(node, place in model._literals, digits), 1))
+        else:
+            arguments = [stack.pop() for _ in node.slopes][::-1]
+            while sum(size for _, _, size in arguments) >= longest and len(arguments) == 2:
+                if node.name in ("add", "sub") and arguments[1][2] < longest / 2:
+                    kept = arguments[0][0].removesuffix(r" + \cdots")
+                    stack.append((kept + r" + \cdots", _SUM, longest - 1))
+                    break
+                larger = arguments[0][2] < arguments[1][2]
+                if arguments[not larger][2] <= 2:
+                    arguments[larger] = (*arguments[larger][:2], longest - 3)
+                else:
+                    arguments[not larger] = (r"(\cdots)", _ATOM, 1)
+            else:
+                size = 1 + sum(size for _, _, size in arguments)
+                stack.append((*_apply(node.name, [a[:2] for a in arguments]), size))
+    return stack[0][0]
+
+
+def _apply(name: str, arguments: list[tuple[str, int]]) -> tuple[str, int]:
+    (a, _), (b, _) = arguments[0], arguments[-1]
+    first, last = arguments[0], arguments[-1]
+    match name:
+        case "add":
+            return (f"{a} {b}" if b.startswith("-") else f"{a} + {b}"), _SUM
+        case "sub":
+            return f"{a} - {_factor(last)}", _SUM
+        case "neg":
+            return f"-{_factor(last)}", _PRODUCT
+        case "mul":
+            right = _factor(last)
+            dot = r" \cdot " if right[0].isdigit() else r"\,"
+            return _bracket(first, _PRODUCT) + dot + right, _PRODUCT
+        case "div":
+            return rf"\frac{{{a}}}{{{b}}}", _POWER
+        case "aq":
+            return rf"\frac{{{a}}}{{\sqrt{{1 + {_bracket(last, _ATOM)}^2}}}}", _POWER
+        case "pow":
+            return f"{{{_bracket(first, _ATOM)}}}^{{{b}}}", _POWER
+        case "id":
+            return first
+        case "sqrt" | "abs":
+            return _AROUND[name][0] + a + _AROUND[name][1], _ATOM
+    inner = ", ".join(text for text, _ in arguments)
+    return rf"\operatorname{{{name}}}\left({inner}\right)", _POWER
+
+
+def _bracket(part: tuple[str, int], needed: int) -> str:
+    return part[0] if part[1] >= needed else rf"\left({part[0]}\right)"
+
+
+def _factor(part: tuple[str, int]) -> str:
+    return _bracket(part, _ATOM if part[0].startswith("-") else _PRODUCT)
+
+
+def _variable(name: str) -> str:
+    stem, index = re.findall(r"([^\W\d_]*)_?(.*)", name)[0]
+    if re.fullmatch(_GREEK, stem):
+        stem = "\\" + stem
+    elif len(stem) > 1:
+        stem = rf"\mathit{{{stem}}}"
+    index = re.sub(r"[\W_]+", ",", index)
+    return f"{{{stem}}}_{{{index}}}" if index else f"{{{stem}}}"
+
+
+def _constant(value: float, written: bool, digits: int) -> tuple[str, int]:
+    if not math.isfinite(value):
+        return (r"\mathrm{NaN}" if math.isnan(value) else r"\infty"), _ATOM
+    if not written:
+        return (r"{\pi}" if value == math.pi else "e"), _ATOM
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    if exponent:
+        return rf"{mantissa} \times 10^{{{int(exponent)}}}", _PRODUCT
+    return mantissa, _PRODUCT if mantissa.startswith("-") else _ATOM

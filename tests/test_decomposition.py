@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.metrics import mean_squared_error, zero_one_loss
+
+from biasvar import decompose
+
+
+@st.composite
+def problems(draw, values):
+    models, points = draw(st.integers(2, 7)), draw(st.integers(1, 6))
+    kind = type(draw(values))
+    return (
+        draw(arrays(kind, (models, points), elements=values)),
+        draw(arrays(kind, points, elements=values)),
+        draw(arrays(int, points, elements=st.integers(1, 4))),
+    )
+
+
+REALS, CLASSES = problems(st.floats(-1e3, 1e3)), problems(st.integers(0, 3))
+
+
+def test_squared_loss_by_hand():
+    d = decompose([[7], [9]], [5])
+    assert (d.error, d.squared_bias, d.variance, d.rms_bias) == (10, 9, 1, 3)
+    assert (d.corrected_squared_bias, d.corrected_variance) == (8, 2)
+    assert d.mean_prediction.tolist() == [8]
+
+
+@pytest.mark.parametrize(("no", "yes"), [(0, 1), (-1, 1), ("no", "yes"), (False, True), (0.5, 1.5)])
+def test_zero_one_loss_by_hand(no, yes):
+    d = decompose([[yes, yes]] * 3 + [[no, no]], pd.Series([yes, no]), loss="zero_one")
+    assert (d.error, d.bias, d.variance, d.net_variance) == (0.5, 0.5, 0.25, 0)
+    assert d.majority_vote.tolist() == [yes, yes]
+
+
+@given(REALS)
+def test_squared_terms_add_up_to_scikit_learns_error(problem):
+    predictions, truth, weights = problem
+    d = decompose(predictions, truth, sample_weight=weights)
+    error = np.mean([mean_squared_error(truth, p, sample_weight=weights) for p in predictions])
+    assert d.error == pytest.approx(error)
+    assert d.squared_bias + d.variance == pytest.approx(error)
+    assert d.corrected_squared_bias + d.corrected_variance == pytest.approx(error)
+    np.testing.assert_allclose(d.point_variance, predictions.var(axis=0), atol=1e-8)
+    np.testing.assert_allclose(d.point_error, d.point_squared_bias + d.point_variance, atol=1e-8)
+
+
+@given(CLASSES)
+def test_zero_one_terms_add_up_for_any_number_of_classes(problem):
+    predictions, truth, weights = problem
+    d = decompose(predictions, truth, "zero_one", weights)
+    error = np.mean([zero_one_loss(truth, p, sample_weight=weights) for p in predictions])
+    assert d.error == pytest.approx(error, abs=1e-12)
+    assert d.bias + d.net_variance == pytest.approx(error, abs=1e-12)
+    assert d.majority_vote.tolist() == pd.DataFrame(predictions).mode().iloc[0].tolist()
+
+
+@given(REALS)
+def test_a_whole_weight_is_a_repeated_point(problem):
+    predictions, truth, weights = problem
+    weighted = decompose(predictions, truth, sample_weight=weights)
+    repeated = decompose(predictions.repeat(weights, axis=1), truth.repeat(weights))
+    assert weighted.squared_bias == pytest.approx(repeated.squared_bias)
+    assert weighted.variance == pytest.approx(repeated.variance)
+
+
+def test_the_correction_is_unbiased():
+    predictions = np.random.default_rng(0).normal(0.5, 2, (4, 200_000))
+    d = decompose(predictions, np.zeros(200_000))
+    assert d.squared_bias == pytest.approx(0.25 + 4 / 4, abs=0.02)
+    assert d.corrected_squared_bias == pytest.approx(0.25, abs=0.02)
+    assert d.corrected_variance == pytest.approx(4, abs=0.03)
+
+
+def test_one_model_has_no_corrected_estimate():
+    d = decompose([[1.0, 2.0]], [0.0, 0.0])
+    assert d.variance == 0
+    assert np.isnan(d.corrected_variance)
+
+
+def test_truth_as_a_column_gives_the_flat_result():
+    assert decompose([[1, 2], [3, 6]], [[1], [2]]).error == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (([1, 2], [1, 2]), r"shape \(models, points\)"),
+        (([[1, 2], [1]], [1, 2]), "same length"),
+        ((np.ones((3, 2)), np.ones(3)), "transposed"),
+        ((np.ones((0, 2)), np.ones(2)), "shape"),
+        (([[1, 2], [3, np.nan]], [1, 2]), "not finite.*model 1, point 1"),
+        (([[1, 2]], [np.inf, 2]), "truth are not finite"),
+        (([[1e200]], [0]), "overflow"),
+        (([["a"]], ["a"]), "zero_one"),
+        (([[1]], [1], "absolute"), "loss must be"),
+        (([[1, 2]], [1, 2], "squared", [1, -1]), "negative"),
+        (([[1, 2]], [1, 2], "squared", [1]), "sample_weight has shape"),
+        (([[0.3, 0.8]], [0, 1], "zero_one"), "regressor"),
+        (([["1", "0"]], [1, 0], "zero_one"), "both be text"),
+        (([["a", "b"]], pd.Series(["a", None]), "zero_one"), "missing"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        decompose(*arguments)

@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import pytest
+
+METHOD = """
+import ctypes, os, time
+from pathlib import Path
+import numpy as np
+from sklearn.linear_model import LinearRegression
+
+
+class Line(LinearRegression):
+    '''Least squares on a random half of the rows, with a way to misbehave.'''
+
+    def __init__(self, random_state=None, steps=4):
+        super().__init__()
+        self.random_state, self.steps = random_state, steps
+
+    def fit(self, X, y):
+        print("libraries print")
+        with Path(__file__).with_suffix(".log").open("a") as log:
+            print(X[0, 0], self.random_state, file=log)
+        {trouble}
+        half = np.random.default_rng(self.random_state).permutation(len(y))[::2]
+        line = LinearRegression().fit(X[half], y[half])
+        self.coef_, self.intercept_ = line.coef_, line.intercept_
+        return self
+
+
+est = Line()
+effort = "steps"
+
+
+def model(est):
+    terms = [f"{{float(c)!r}}*x{{i}}" for i, c in enumerate(est.coef_)]
+    return " + ".join([*terms, repr(float(est.intercept_))])
+"""
+
+
+@pytest.fixture
+def method(tmp_path):
+    """Write a researcher's method file, whose fit also runs the statement ``trouble``."""
+
+    def write(trouble="pass"):
+        path = tmp_path / "line.py"
+        path.write_text(METHOD.format(trouble=trouble))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def biasvar():
+    def start(*arguments):
+        command = [sys.executable, "-m", "biasvar", *map(str, arguments)]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    return start
