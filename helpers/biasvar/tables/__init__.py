@@ -1,0 +1,15 @@
+"""The bundled tables and a user's file, from disk to a matrix that any estimator accepts."""
+
+from biasvar.tables._columns import column_report, is_classification
+from biasvar.tables._encoder import preprocessor
+from biasvar.tables._load import load_table
+from biasvar.tables._sources import data_name, is_tutorial
+
+__all__ = [
+    "column_report",
+    "data_name",
+    "is_classification",
+    "is_tutorial",
+    "load_table",
+    "preprocessor",
+]

@@ -1,0 +1,62 @@
+"""The tables that have a name, and where a table's file is."""
+
+import hashlib
+from pathlib import Path
+
+from biasvar._download import download
+from biasvar._paths import DATA
+
+Dataset = str | Path
+
+TUTORIAL_FILE = "churn_prediction_simple.csv"
+TUTORIAL_URL = (
+    "https://raw.githubusercontent.com/mailjyotirmoy400/Churn-Predictor/"
+    f"fe9bfbbd4ed3efccc68cebaaa83b6bb3ebf81b49/{TUTORIAL_FILE}"
+)
+TUTORIAL_SHA256 = "f45ebf804793bb796f7507dd4851af98f08159eb8c708dc6b572cf33e3a7f9ad"
+TUTORIAL_BYTES = 2_401_912
+
+_TITLES = {
+    "telco": "IBM's Telco customer churn sample",
+    "concrete": "Yeh's concrete compressive strength table",
+    "tutorial": "the tutorial's bank churn table",
+}
+_TARGETS: dict[Dataset, str] = {"telco": "churn", "concrete": "compressive_strength"}
+
+
+def locate(dataset: Dataset) -> Path:
+    if dataset in _TARGETS:
+        return DATA / f"{dataset}.csv"
+    if dataset == "tutorial":
+        advice = f"Fetch the file yourself and pass its path: -p dataset {TUTORIAL_FILE}"
+        return download(TUTORIAL_URL, TUTORIAL_SHA256, TUTORIAL_FILE, advice)
+    path = Path(dataset).expanduser()
+    if not path.is_file():
+        raise ValueError(
+            f"there is no file {str(dataset)!r}: dataset must be {', '.join(_TITLES)}, "
+            "or the path of a CSV or xlsx file"
+        )
+    return path
+
+
+def usual_target(dataset: Dataset) -> str | None:
+    return "churn" if is_tutorial(dataset) else _TARGETS.get(dataset)
+
+
+def is_tutorial(dataset: Dataset) -> bool:
+    """Whether ``dataset`` is the tutorial's table, by name or as the path of an exact copy."""
+    if dataset in _TITLES:
+        return dataset == "tutorial"
+    path = Path(dataset).expanduser()
+    return (
+        path.is_file()
+        and path.stat().st_size == TUTORIAL_BYTES
+        and hashlib.sha256(path.read_bytes()).hexdigest() == TUTORIAL_SHA256
+    )
+
+
+def data_name(dataset: Dataset) -> str:
+    """What to call the table on a page that others will read, so without its folder."""
+    if is_tutorial(dataset):
+        return _TITLES["tutorial"]
+    return _TITLES[str(dataset)] if dataset in _TITLES else Path(dataset).name
