@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from biasvar.cli import train
+from biasvar.cli import study, train
 
 app = typer.Typer(
     help="Show where a model's error comes from: bias or variance.",
@@ -14,6 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(lambda: None)
+app.command()(study.study)
 app.command(context_settings={"allow_extra_args": True})(train.train)
 
 

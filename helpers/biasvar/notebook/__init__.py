@@ -1,5 +1,6 @@
 """What every notebook needs: checked parameters, computed prose, figures and tables."""
 
-from biasvar.notebook._page import Page, listing, start, text
+from biasvar.notebook._page import Page, listing, text
+from biasvar.notebook._start import start
 
 __all__ = ["Page", "listing", "start", "text"]

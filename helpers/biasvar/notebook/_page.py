@@ -13,6 +13,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from biasvar._parameters import ParameterError
 from biasvar._spreadsheet import write_csv
 from biasvar.plots import theme
 
@@ -21,7 +22,9 @@ Format = str | Callable[[Any], str]
 
 def text(value: object) -> str:
     """A user's text, escaped so that Markdown shows it as typed."""
-    return re.sub(r"([\\`*_{}\[\]<>#|$&~^@!])", r"\\\1", " ".join(str(value).split()))
+    escaped = re.sub(r"([\\`*_{}\[\]<>#|$&~^@!])", r"\\\1", " ".join(str(value).split()))
+    # At the start of a line these would begin a list or a rule.
+    return re.sub(r"^(\d+(?=[.)] )|(?=[-+] |--|==))", r"\1\\", escaped)
 
 
 def listing(items: Iterable[object], empty: str = "none") -> str:
@@ -41,7 +44,7 @@ class Page:
     def require(self, condition: object, message: str) -> None:
         """Refuse a parameter value that has no meaning."""
         if not condition:
-            raise ValueError(message)
+            raise ParameterError(message)
 
     def say(self, markdown: str) -> None:
         """Show prose that was computed in this run."""
@@ -55,9 +58,12 @@ class Page:
         if out := os.environ.get("BIASVAR_OUT"):
             (Path(out) / "figures").mkdir(parents=True, exist_ok=True)
             (Path(out) / "figures" / f"{self.number}_{name}.png").write_bytes(png.getvalue())
+            if os.environ.get("BIASVAR_VECTOR"):
+                theme.save_vector(fig, Path(out) / "figures" / f"{self.number}_{name}.pdf")
         bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
-        display(bundle, metadata={"image/png": {"alt": alt}}, raw=True)
-        self.say(f"*{text(caption)}*")
+        about = {"name": f"{self.number}_{name}", "caption": caption, "data": data or self.data}
+        display(bundle, metadata={"image/png": {"alt": alt}, "biasvar": about}, raw=True)
+        _caption(caption)
 
     def table(
         self,
@@ -76,14 +82,23 @@ class Page:
         for column in frame:
             style = (formats or {}).get(column)
             shown[column] = [_cell(value, style) for value in frame[column]]
-        self.say(f"*{text(caption)}*")
-        html = shown.to_html(index=False, border=0)
-        display({"text/html": html, "text/plain": shown.to_string(index=False)}, raw=True)
+        _caption(caption)
+        # The classes keep Jupyter from reading the dollar signs in a user's text as maths.
+        html = shown.to_html(index=False, border=0, classes="tex2jax_ignore mathjax_ignore")
+        bundle = {"text/html": html, "text/plain": shown.to_string(index=False)}
+        about = {"name": f"{self.number}_{name}", "caption": caption, "data": self.data}
+        display(bundle, metadata={"biasvar": about}, raw=True)
 
     def save(self, frame: pd.DataFrame, name: str) -> None:
         """Save the table behind a figure as ``NN_name.csv``, without showing it."""
         if out := os.environ.get("BIASVAR_OUT"):
             write_csv(frame, Path(out) / "tables" / f"{self.number}_{name}.csv")
+
+
+def _caption(caption: str) -> None:
+    """For Jupyter and GitHub. The site and the handouts set the caption themselves."""
+    bundle = {"text/markdown": f"*{text(caption)}*"}
+    display(bundle, metadata={"biasvar": {"is_caption": True}}, raw=True)
 
 
 def _cell(value: Any, style: Format | None) -> str:
@@ -92,8 +107,3 @@ def _cell(value: Any, style: Format | None) -> str:
     if callable(style):
         return style(value)
     return format(value, style or (".3g" if isinstance(value, float) else ""))
-
-
-def start(number: str, namespace: dict[str, Any]) -> Page:
-    """Begin a notebook, given its ``globals()``."""
-    return Page(number)

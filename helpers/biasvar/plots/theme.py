@@ -1,9 +1,12 @@
 """One look for every figure: Okabe and Ito's colours, which also differ in lightness and dash."""
 
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from cycler import cycler
+from matplotlib.collections import Collection
 from matplotlib.figure import Figure
 
 WIDTH = 7.0
@@ -27,6 +30,8 @@ LINES: dict[str, dict[str, Any]] = {
     "train": {"color": TRAIN, "linestyle": "--"},
     "test": {"color": TEST, "linestyle": "-"},
 }
+
+_MAX_VECTOR_MARKS = 20_000
 
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
@@ -64,3 +69,12 @@ def literal(text: object) -> str:
 def credit(fig: Figure, data: str) -> None:
     """Name the figure's data below it."""
     fig.supxlabel(literal(f"Data: {data}"), x=0.01, ha="left", size=7.5, color=MUTED, wrap=True)
+
+
+def save_vector(fig: Figure, path: Path) -> None:
+    """Save a PDF for print. A layer with so many marks that it would stall a printer is pixels."""
+    for layer in fig.findobj(Collection):
+        if max(np.size(layer.get_offsets()) // 2, len(layer.get_paths())) > _MAX_VECTOR_MARKS:
+            layer.set_rasterized(True)
+    with mpl.rc_context({"pdf.fonttype": 42}):
+        fig.savefig(path, format="pdf", dpi=300, metadata={"CreationDate": None})

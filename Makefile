@@ -1,0 +1,41 @@
+PYTHON ?= python3
+EXTRAS ?= lab,test
+
+# Relative, and run as `python -m`, so that the checkout's path may hold spaces.
+PY := .venv/bin/python
+INSTALLED := .venv/installed-$(EXTRAS)
+
+.PHONY: report handouts lab notebooks test lint bench
+
+report: $(INSTALLED)
+	$(PY) -m biasvar report
+
+handouts: $(INSTALLED)
+	$(PY) -m biasvar handout
+	$(PY) -m biasvar handout --solutions
+
+# The variable puts this environment's kernel ahead of any other that is called python3.
+lab: $(INSTALLED)
+	JUPYTER_PREFER_ENV_PATH=1 $(PY) -m jupyterlab notebooks
+
+notebooks: $(INSTALLED)
+	$(PY) -m biasvar.report.refresh notebooks figures
+
+test: lint
+	$(PY) -m pytest
+	$(PY) -m pytest --nbval --nbval-current-env notebooks
+
+lint: $(INSTALLED)
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+
+# One missed or failed benchmark should not hide the others.
+bench: $(INSTALLED)
+	@status=0; for script in benchmarks/[a-z]*.py; do $(PY) "$$script" || status=1; done; exit $$status
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	test -x $(PY) || $(PYTHON) -m venv .venv
+	$(PY) -m pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	touch $@

@@ -1,0 +1,31 @@
+"""The check of a notebook's parameters, from inside the running notebook."""
+
+from contextlib import suppress
+from typing import Any
+
+from biasvar._parameters import Parameter, check_names, declared
+from biasvar.notebook._page import Page
+
+
+def start(number: str, namespace: dict[str, Any]) -> Page:
+    """Begin a notebook, given its ``globals()``.
+
+    Papermill passes on any name and most values as text. This refuses a name that the notebook
+    does not declare, and converts each value in ``namespace`` to its declared type.
+    """
+    known: dict[str, Parameter] = {}
+    injected: list[str] = []
+    # IPython keeps the source of every cell that has run. The last is the one that calls us.
+    for source in namespace.get("In", [])[:-1]:
+        with suppress(SyntaxError):
+            found = declared(source)
+            if found.keys() >= known.keys() and any(one.type for one in found.values()):
+                # The parameters cell. In a live session it may run again, after an edit.
+                known, injected = found, []
+            elif known and source.startswith("# Parameters\n"):
+                injected = [name for name in found if not name.startswith("PAPERMILL_")]
+    check_names(injected, known, f"notebook {number}")
+    for name, parameter in known.items():
+        if name in namespace:
+            namespace[name] = parameter.convert(namespace[name])
+    return Page(number)
