@@ -1,0 +1,100 @@
+"""Scores against a parameter's value."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
+
+from biasvar.plots import theme
+from biasvar.sweeps import best, summarise
+
+
+def validation_curve(
+    scores: pd.DataFrame,
+    parameter: str = "value",
+    score: str = "score",
+    title: str | None = None,
+    *,
+    log: bool = False,
+    mark: bool = True,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw the result of ``sweep``: mean scores, a deviation over the folds, and the best value.
+
+    ``parameter`` and ``score`` label the axes. Numbers go on a number line, logarithmic with
+    ``log``. If any value is None or text, each gets a labelled tick, in the order swept.
+    """
+    summary, chosen = summarise(scores), best(scores)["value"]
+    if ax is None:
+        heading = title or f"The validation score is highest at {parameter} = {_tick(chosen)}"
+        _, ax = theme.figure(theme.literal(heading))
+    elif title:
+        ax.set_title(theme.literal(title))
+    assert ax is not None
+    numeric = all(_is_number(value) for value in summary["value"])
+    if numeric:
+        summary = summary.sort_values("value", ignore_index=True)
+        x = summary["value"].to_numpy(float)
+        _number_line(ax, x, log)
+    else:
+        x = np.arange(len(summary), dtype=float)
+        _labelled_ticks(ax, [_tick(value) for value in summary["value"]])
+    ordered = len(x) > 1 and all(v is None or _is_number(v) for v in summary["value"])
+    for side, style, marker in (("train", "train", "s"), ("validation", "test", "o")):
+        mean, sd, line = summary[side], summary[f"{side}_sd"], theme.LINES[style]
+        label = f"{'training' if side == 'train' else side}, ± 1 s.d. over folds"
+        if ordered:
+            ax.fill_between(x, mean - sd, mean + sd, color=line["color"], alpha=0.2, linewidth=0)
+            ax.plot(x, mean, label=label, marker=marker if len(x) <= 15 else "", **line)
+        else:
+            ax.errorbar(x, mean, sd, fmt=marker, color=line["color"], capsize=3, label=label)
+    if mark:
+        row = [repr(value) for value in summary["value"].tolist()].index(repr(chosen))
+        ax.axvline(x[row], color=theme.MUTED, linewidth=0.8, linestyle=":")
+        label = theme.literal(f"chosen: {_tick(chosen)}")
+        ax.plot(x[row], summary["validation"][row], "*", color=theme.INK, ms=10, label=label)
+    ax.set(xlabel=theme.literal(parameter), ylabel=theme.literal(score))
+    ax.grid(axis="y")
+    ax.legend()
+    figure = ax.figure.figure
+    assert isinstance(figure, Figure)
+    return figure
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < np.inf
+
+
+def _tick(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(float(f"{value:.3g}"))
+    return " ".join(str(value).split())
+
+
+def _number_line(ax: Axes, x: Any, log: bool) -> None:
+    if log and (x > 0).any():
+        if x.min() > 0:
+            ax.set_xscale("log")
+        else:
+            ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(x[x > 0].min())))
+        if x.min() >= 1 and x.max() < 1e6:
+            ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+            if x.max() < 30 * x.min():
+                ax.set_xticks(np.outer(10 ** np.arange(6), [1, 2, 5]).ravel())
+                ax.set_xlim(x.min() / 1.15, x.max() * 1.15)
+                ax.xaxis.set_minor_locator(NullLocator())
+    elif np.all(x % 1 == 0):
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def _labelled_ticks(ax: Axes, labels: list[str]) -> None:
+    # Counted from the end, where None, the value with no limit, usually stands.
+    shown = range(len(labels) - 1, -1, -max(1, -(-len(labels) // 25)))[::-1]
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"}
+    crowded = len(shown) * max(map(len, labels)) > 100
+    ax.set_xticks(shown, [theme.literal(labels[i]) for i in shown], **(slant if crowded else {}))
+    ax.set_xlim(-0.5, len(labels) - 0.5)

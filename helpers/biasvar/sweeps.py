@@ -1,0 +1,172 @@
+"""Cross-validate an estimator at each value of a parameter, or of several."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import check_cv, cross_validate
+from sklearn.utils import _safe_indexing, indexable
+
+from biasvar.trees._scoring import scorer_on
+from biasvar.trees.cutting import LIMITS, can_cut, cut_back, final_step, limits_of, loosen
+
+_SCORES = ["train", "validation"]
+
+
+def sweep(
+    estimator: Any,
+    parameter: str,
+    values: Iterable[Any],
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    scoring: Any = None,
+    groups: Any = None,
+    n_jobs: int | None = None,
+    shortcut: bool = True,
+) -> pd.DataFrame:
+    """Score ``estimator`` at each of ``values``: a frame of value, fold, train and validation.
+
+    ``cv``, ``scoring``, ``groups`` and ``n_jobs`` are scikit-learn's, and a step of a pipeline is
+    named as it is there: ``"tree__max_depth"``. Every value sees the same folds, and ``estimator``
+    stays as it was. An invalid value, or a score that is not finite, raises ValueError.
+
+    A decision tree is grown once per fold and cut back for ``max_depth``, ``min_samples_split``,
+    ``max_leaf_nodes`` and ``ccp_alpha``. That differs from refitting only in which of two tied
+    splits is taken, as a change of ``random_state`` does. ``shortcut=False`` always refits.
+    """
+    options: dict[str, Any] = {"groups": groups, "n_jobs": n_jobs, "shortcut": shortcut}
+    scores = sweep_grid(estimator, {parameter: values}, X, y, cv=cv, scoring=scoring, **options)
+    return scores.set_axis(["value", "fold", *_SCORES], axis="columns")
+
+
+def sweep_grid(
+    estimator: Any,
+    grid: Mapping[str, Iterable[Any]],
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    scoring: Any = None,
+    groups: Any = None,
+    n_jobs: int | None = None,
+    shortcut: bool = True,
+) -> pd.DataFrame:
+    """``sweep`` over every combination in ``grid``, with a column for each parameter."""
+    if not (scoring is None or isinstance(scoring, str) or callable(scoring)):
+        raise ValueError(f"scoring must be one name or one scorer, not {scoring!r}")
+    axes = [_listed(name, values) for name, values in grid.items()]
+    settings = [dict(zip(grid, values, strict=True)) for values in product(*axes)]
+    X, y, groups = indexable(X, y, groups)
+    folds = list(check_cv(cv, y, classifier=is_classifier(estimator)).split(X, y, groups))
+    if not folds:
+        raise ValueError("cv gave no folds; a generator of splits can be used only once")
+
+    families = _families(estimator, settings, shortcut)
+    jobs = [(family, fold) for family in families for fold in range(len(folds))]
+    results = Parallel(n_jobs=n_jobs)(
+        delayed(_score_fold)(model, limits, X, y, folds[fold], scoring)
+        for (model, limits, _), fold in jobs
+    )
+    scores = np.empty((len(settings), len(folds), 2))
+    for ((_, _, members), fold), result in zip(jobs, results, strict=True):
+        scores[members, fold] = result
+    if not np.isfinite(scores).all():
+        setting, fold, side = np.argwhere(~np.isfinite(scores))[0]
+        raise ValueError(
+            f"the {_SCORES[side]} score of {settings[setting]} on fold {fold} is not finite; "
+            "the fold may be too small for this score, or lack a class"
+        )
+
+    columns = [_column([s[name] for s in settings for _ in folds]) for name in grid]
+    columns.append(pd.Series(np.tile(np.arange(len(folds)), len(settings))))
+    columns += [pd.Series(side) for side in scores.reshape(-1, 2).T]
+    return pd.concat(columns, axis="columns", keys=[*grid, "fold", *_SCORES])
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    """A row for each setting, in the order swept: the mean and deviation over the folds."""
+    names = [name for name in scores if name not in ("fold", *_SCORES)]
+    # By their text, because grouping would drop None, merge 1 with 1.0 and refuse a dict.
+    keys = pd.Series(map(repr, zip(*(scores[name] for name in names), strict=True)))
+    grouped = scores[_SCORES].groupby(keys.to_numpy(), sort=False)
+    parts = [scores.loc[~keys.duplicated().to_numpy(), names], grouped.mean()]
+    parts.append(grouped.std().fillna(0.0).add_suffix("_sd"))
+    return pd.concat([part.reset_index(drop=True) for part in parts], axis="columns")
+
+
+def best(scores: pd.DataFrame) -> dict[str, Any]:
+    """The row of ``summarise`` with the highest validation score; of equals, the first swept."""
+    summary = summarise(scores)
+    row = int(summary["validation"].round(12).argmax())
+    return {name: summary[name].tolist()[row] for name in summary}
+
+
+def _listed(name: str, values: Iterable[Any]) -> list[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise ValueError(f"the values of {name} must be a list, such as [{values!r}]")
+    listed = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if not listed:
+        raise ValueError(f"there are no values of {name} to sweep")
+    return listed
+
+
+def _column(values: list[Any]) -> pd.Series:
+    """Left to itself, pandas would turn [1, None] into [1.0, NaN]."""
+    kinds = set(map(type, values))
+    return pd.Series(values, dtype=None if kinds in ({int}, {float}, {bool}) else object)
+
+
+def _families(
+    estimator: Any, settings: Sequence[dict[str, Any]], shortcut: bool
+) -> list[tuple[Any, list[dict[str, Any]] | None, list[int]]]:
+    """Settings that can share a fit: the model to fit, the limits to cut to, their positions."""
+    _, prefix = final_step(estimator)
+    cuttable = {prefix + name: name for name in LIMITS}
+    members: dict[tuple[int, ...], list[int]] = {}
+    for position, setting in enumerate(settings):
+        rest = tuple(id(value) for name, value in setting.items() if name not in cuttable)
+        members.setdefault(rest, []).append(position)
+
+    def configured(position: int) -> Any:
+        return clone(estimator).set_params(**clone(settings[position], safe=False))
+
+    families: list[tuple[Any, list[dict[str, Any]] | None, list[int]]] = []
+    for positions in members.values():
+        model = configured(positions[0])
+        tree, _ = final_step(model)
+        if shortcut and can_cut(tree):
+            limits = [
+                limits_of(tree) | {cuttable[k]: v for k, v in settings[p].items() if k in cuttable}
+                for p in positions
+            ]
+            families.append((loosen(model, limits), limits, positions))
+        else:
+            families += [(configured(position), None, [position]) for position in positions]
+    return families
+
+
+def _score_fold(
+    model: Any,
+    limits: list[dict[str, Any]] | None,
+    X: Any,
+    y: Any,
+    fold: tuple[NDArray[np.intp], NDArray[np.intp]],
+    scoring: Any,
+) -> list[list[float]]:
+    if limits is None:
+        result = cross_validate(
+            model, X, y, cv=[fold], scoring=scoring, return_train_score=True, error_score="raise"
+        )
+        return [[result["train_score"][0], result["test_score"][0]]]
+    sides = [(_safe_indexing(X, rows), _safe_indexing(y, rows)) for rows in fold]
+    fitted = clone(model).fit(*sides[0])
+    scorers = [scorer_on(fitted, *side, scoring) for side in sides]
+    trees = (cut_back(final_step(fitted)[0], **limit) for limit in limits)
+    return [[score(tree) for score in scorers] for tree in trees]
