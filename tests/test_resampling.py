@@ -1,0 +1,220 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mlxtend.evaluate import bias_variance_decomp
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_diabetes, load_wine
+from sklearn.dummy import DummyRegressor
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
+from sklearn.utils.validation import check_is_fitted
+
+from biasvar import decompose, decompose_estimator
+from biasvar.resampling import bootstrap_predictions, decompose_simulation, intervals
+from biasvar.srbench import load_problems
+
+
+def split(load):
+    X, X_test, y, y_test = train_test_split(*load(return_X_y=True), random_state=0)
+    return {"X": X, "y": y, "X_test": X_test, "y_test": y_test}
+
+
+WINE, DIABETES = split(load_wine), split(load_diabetes)
+
+
+def uniform(rows, seed):
+    return np.random.default_rng(seed).uniform(size=(rows, 1))
+
+
+def line(X):
+    return 3 * X[:, 0]
+
+
+@pytest.mark.parametrize(
+    ("tree", "data", "theirs", "bias"),
+    [
+        (DecisionTreeClassifier(random_state=0), WINE, "0-1_loss", "bias"),
+        (DecisionTreeRegressor(random_state=0), DIABETES, "mse", "squared_bias"),
+    ],
+)
+def test_agrees_with_mlxtend(tree, data, theirs, bias):
+    d = decompose_estimator(tree, **data, rounds=20, seed=3)
+    expected = bias_variance_decomp(tree, *data.values(), theirs, 20, random_seed=3)
+    assert (d.error, getattr(d, bias), d.variance) == pytest.approx(expected, rel=1e-12)
+
+
+def test_bootstrap_variance_of_a_mean_has_its_closed_form():
+    d = decompose_estimator(DummyRegressor(), **DIABETES, rounds=1000)
+    assert d.variance == pytest.approx(DIABETES["y"].var() / len(DIABETES["y"]), rel=0.15)
+
+
+def test_a_seed_settles_the_result_at_any_n_jobs_even_for_a_random_estimator():
+    model = make_pipeline(StandardScaler(), ExtraTreeRegressor(max_features=1))
+    one, two, other = (
+        decompose_estimator(model, **DIABETES, rounds=6, seed=seed, n_jobs=n_jobs).point_error
+        for seed, n_jobs in [(1, 1), (1, 2), (2, 1)]
+    )
+    assert np.array_equal(one, two)
+    assert not np.array_equal(one, other)
+    assert model[-1].random_state is None
+
+
+@pytest.mark.parametrize("labels", [("no", "yes"), (-1, 1), (False, True)])
+@pytest.mark.parametrize("dtype", [None, object, "category"])
+def test_any_labels_and_a_pipeline_that_picks_columns_by_name(labels, dtype):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"age": rng.normal(size=80), "town": rng.choice(["a", "b"], 80)})
+    X.index += 100
+    codes = (X.age + rng.normal(size=80) > 0).astype(int)
+    columns = make_column_transformer(
+        (StandardScaler(), ["age"]), (OneHotEncoder(sparse_output=False), ["town"])
+    )
+    model = make_pipeline(columns.set_output(transform="pandas"), LogisticRegression())
+    named, numbered = (
+        decompose_estimator(model, X[:60], y[:60], X_test=X[60:], y_test=y[60:], rounds=3)
+        for y in (pd.Series([labels[code] for code in codes], dtype=dtype), codes)
+    )
+    assert named.error == numbered.error > 0
+    assert set(named.majority_vote) == set(labels)
+    with pytest.raises(NotFittedError):
+        check_is_fitted(model)
+
+
+def test_texts_sparse_matrices_and_columns_of_targets():
+    texts, y = ["good fine", "bad poor", "good", "poor"] * 5, ["up", "down"] * 10
+    model = make_pipeline(CountVectorizer(), MultinomialNB())
+    assert decompose_estimator(model, texts, y, X_test=texts, y_test=y, rounds=3).error == 0
+    other = DIABETES | {
+        "X": scipy.sparse.coo_matrix(DIABETES["X"]),
+        "y": pd.DataFrame(DIABETES["y"]),
+        "y_test": DIABETES["y_test"][:, None],
+    }
+    tree = DecisionTreeRegressor(max_depth=1)
+    plain, odd = (decompose_estimator(tree, **data, rounds=3) for data in (DIABETES, other))
+    assert odd.error == pytest.approx(plain.error)
+
+
+def test_weights_apply_to_the_test_rows():
+    chosen = WINE["y_test"] == 1
+    plain, weighted = (
+        decompose_estimator(DecisionTreeClassifier(), **WINE, rounds=5, sample_weight=weights)
+        for weights in (None, chosen)
+    )
+    assert weighted.error == pytest.approx(plain.point_error[chosen].mean())
+
+
+def test_a_rare_class_needs_stratified_samples():
+    X, y = uniform(20, 0), np.arange(20) == 0
+    with pytest.raises(ValueError, match="stratify=True"):
+        bootstrap_predictions(LogisticRegression(), X, y, X_test=X, rounds=20)
+    shares = bootstrap_predictions(DummyRegressor(), X, 1 * y, X_test=X, rounds=20, stratify=True)
+    assert shares == pytest.approx(1 / 20)
+
+
+def test_progress_shows_on_request_and_stays_out_of_captured_output(capsys):
+    decompose_estimator(DummyRegressor(), **DIABETES, rounds=3)
+    assert capsys.readouterr().err == ""
+    decompose_estimator(DummyRegressor(), **DIABETES, rounds=3, progress=True)
+    assert "3/3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"loss": "zero_one"}, "LinearRegression is a regressor"),
+        ({"loss": "mse"}, "'squared' or 'zero_one'"),
+        ({"rounds": 1}, "rounds must be"),
+        ({"rounds": 2.5}, "rounds must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"estimator": LinearRegression}, "must be an instance"),
+        ({"estimator": StandardScaler()}, "fit, predict"),
+        ({"y": DIABETES["y"][1:]}, "X has 331 rows and y has 330"),
+        ({"y_test": DIABETES["X_test"]}, "y_test must have one value"),
+        ({"y": DIABETES["y"] * np.nan}, "y has 331 missing"),
+        ({"sample_weight": [1, 2]}, "sample_weight"),
+    ],
+)
+def test_bad_input_is_named(change, message):
+    with pytest.raises(ValueError, match=message):
+        decompose_estimator(**{"estimator": LinearRegression(), **DIABETES, **change})
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 2**32 - 1), st.integers(2, 6), st.integers(1, 4), st.booleans())
+def test_the_terms_add_up(seed, rounds, depth, stratify):
+    tree = DecisionTreeClassifier(max_depth=depth)
+    d = decompose_estimator(tree, **WINE, rounds=rounds, seed=seed, stratify=stratify)
+    assert d.n_models == rounds
+    assert d.error == pytest.approx(d.bias + d.net_variance)
+
+
+def test_fresh_sets_give_the_closed_form_for_a_mean():
+    d = decompose_simulation(DummyRegressor(), uniform, line, noise=2, n_train=10, rounds=1000)
+    assert d.noise == 4
+    assert d.squared_bias == pytest.approx(9 / 12, rel=0.1)
+    assert d.variance == pytest.approx((9 / 12 + 4) / 10, rel=0.15)
+    assert d.error == pytest.approx(d.squared_bias + d.variance + d.noise)
+
+
+def test_on_fresh_sets_a_full_tree_copies_the_noise_and_has_no_bias():
+    d = decompose_simulation(DecisionTreeRegressor(), uniform, line, noise=1, n_train=200)
+    assert d.variance == pytest.approx(1, abs=0.05)
+    assert abs(d.against_truth.corrected_squared_bias) < 0.005
+
+
+def test_a_feynman_problem_serves_as_the_truth_at_any_n_jobs():
+    problem = load_problems()["feynman_I_12_2"]
+    one, two = (
+        decompose_simulation(
+            ExtraTreeRegressor(), problem.sample, problem.truth, noise=0.01, n_train=50, n_jobs=n
+        )
+        for n in (1, 2)
+    )
+    assert one.error == two.error > one.noise
+
+
+@pytest.mark.parametrize(
+    ("model", "noise", "message"),
+    [(DummyRegressor(), -1, "deviation"), (LogisticRegression(), 1, "needs a regressor")],
+)
+def test_a_simulation_refuses_what_has_no_meaning(model, noise, message):
+    with pytest.raises(ValueError, match=message):
+        decompose_simulation(model, uniform, line, noise=noise, n_train=10)
+
+
+def test_intervals_cover_the_known_terms():
+    # Each point has an offset of variance 1, and each model adds noise of variance 4 to it.
+    rng, models, points = np.random.default_rng(0), 20, 150
+    expected = np.array([5, 1 + 4 / models, 4 * (1 - 1 / models)])
+    covered, widths = [], []
+    for seed in range(40):
+        predictions = rng.normal(size=points) + rng.normal(0, 2, (models, points))
+        found = intervals(predictions, np.zeros(points), seed=seed)
+        covered.append((found.low <= expected) & (expected <= found.high))
+        widths.append(found.high - found.low)
+    assert np.mean(covered, axis=0).min() >= 0.9
+    assert np.mean(widths, axis=0).max() < 1.2
+
+
+def test_intervals_of_models_that_agree_are_binomial():
+    truth = np.array(["no"] * 300 + ["yes"] * 100, dtype=object)
+    found = intervals(np.full((5, 400), "no"), truth, "zero_one")
+    half = 1.96 * np.sqrt(0.25 * 0.75 / 400)
+    assert list(found.loc["bias"]) == pytest.approx([0.25, 0.25 - half, 0.25 + half], abs=0.007)
+    assert list(found.loc["net_variance"]) == [0, 0, 0]
+
+
+def test_intervals_follow_the_weights():
+    predictions, weights = np.random.default_rng(0).normal(size=(8, 5)), [0, 0, 0, 1, 3]
+    found = intervals(predictions, np.zeros(5), sample_weight=weights)
+    assert found.estimate["error"] == decompose(predictions, np.zeros(5), "squared", weights).error
+    assert found.equals(intervals(predictions[:, 3:], [0, 0], sample_weight=[1, 3]))
