@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from biasvar.cli import study, train
+from biasvar.cli import handout, init, report, study, train
+from biasvar.cli._notebooks import PairCommand
 
 app = typer.Typer(
     help="Show where a model's error comes from: bias or variance.",
@@ -14,6 +15,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(lambda: None)
+app.command(cls=PairCommand)(report.report)
+app.command(cls=PairCommand)(handout.handout)
+app.command()(init.init)
 app.command()(study.study)
 app.command(context_settings={"allow_extra_args": True})(train.train)
 

@@ -1,0 +1,1 @@
+"""Runs notebooks and publishes them as a site or as handouts. Knows no statistics."""

@@ -1,0 +1,27 @@
+"""``biasvar report``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from biasvar.cli._notebooks import Files, Notebooks, Pairs, Workers, jobs
+
+
+def report(
+    notebooks: Notebooks = None,
+    pairs: Pairs = None,
+    files: Files = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the site goes.")] = Path("build/report"),
+    workers: Workers = -1,
+) -> None:
+    """Run notebooks, and write them as a site that needs no network."""
+    from biasvar.report import site
+
+    out = out.expanduser()
+    chosen = jobs(notebooks, pairs, files)
+    failures = site.build(chosen, out, workers)
+    if len(failures) < len(chosen):
+        print(f"Wrote {len(chosen) - len(failures)} page(s). Open {out / 'index.html'}")
+    if failures:
+        raise ValueError("\n".join(failures))

@@ -1,0 +1,14 @@
+// The pages read well without this: it only folds the contents on a phone, and all code at once.
+const contents = document.querySelector(".contents details");
+if (contents && !matchMedia("(min-width: 68rem)").matches) contents.open = false;
+
+const fold = document.getElementById("fold");
+if (fold) {
+  let shown = true;
+  fold.hidden = false;
+  fold.addEventListener("click", () => {
+    shown = !shown;
+    for (const cell of document.querySelectorAll("details.code")) cell.open = shown;
+    fold.textContent = shown ? "Hide code" : "Show code";
+  });
+}

@@ -1,0 +1,204 @@
+"""An executed notebook as a document: the few kinds of block that the site and the PDF show."""
+
+import base64
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from typing import Literal
+
+from nbformat import NotebookNode
+
+from biasvar.report.selection import parameters_of, tags
+
+Role = Literal["text", "exercise", "solution"]
+
+_NUMBER = re.compile(r"[-+−±<>≤≥≈ ]*(\.?\d|inf\b|nan\b)(?!.*[a-df-z]{3})", re.IGNORECASE)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
+
+
+@dataclass(eq=False)
+class Prose:
+    markdown: str
+    kind: str = "prose"
+
+
+@dataclass
+class Verbatim:
+    text: str
+    kind: Literal["code", "printed"]
+
+
+@dataclass
+class Picture:
+    file: str
+    content: bytes
+    label: str
+    caption: str
+    alt: str
+    kind: str = "picture"
+
+
+@dataclass
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    """Per column, whether to align it on the right."""
+    name: str
+    label: str
+    caption: str
+    kind: str = "table"
+
+
+@dataclass
+class Setting:
+    name: str
+    value: str
+    help: str
+    changed: bool
+
+
+@dataclass
+class Settings:
+    """The values in force, in place of both the default cell and the injected one."""
+
+    rows: list[Setting]
+    kind: str = "settings"
+
+
+Block = Prose | Verbatim | Picture | Table | Settings
+
+
+@dataclass
+class Part:
+    role: Role
+    blocks: list[Block] = field(default_factory=list)
+
+
+@dataclass
+class Document:
+    name: str
+    number: str
+    parts: list[Part]
+    settings: list[Setting]
+    data: list[str]
+    """The names of the data behind its figures and tables."""
+
+    def blocks(self) -> list[Block]:
+        return [block for part in self.parts for block in part.blocks]
+
+
+def role(cell: NotebookNode) -> Role:
+    if "solution" in tags(cell):
+        return "solution"
+    return "exercise" if "exercise" in tags(cell) else "text"
+
+
+def group(cells: list[NotebookNode]) -> list[list[NotebookNode]]:
+    """Runs of cells with one role. Each exercise is a run: its Markdown, and any code after it."""
+    runs: list[list[NotebookNode]] = []
+    for cell in cells:
+        opens = role(cell) == "exercise" and cell.cell_type == "markdown"
+        if opens or not runs or role(runs[-1][0]) != role(cell):
+            runs.append([])
+        runs[-1].append(cell)
+    return runs
+
+
+def document(name: str, notebook: NotebookNode) -> Document:
+    number = re.match(r"\d+(?=[-_ ])", name)
+    given = parameters_of(notebook, "injected-parameters")
+    settings = [
+        Setting(key, (value := given.get(key, own).default), own.help, value != own.default)
+        for key, own in parameters_of(notebook).items()
+    ]
+    result = Document(name, number[0] if number else "", [], settings, [])
+    counts: Counter[str] = Counter()
+    for cells in group(notebook.cells):
+        blocks = [block for cell in cells for block in _blocks(cell, result, counts)]
+        result.parts.append(Part(role(cells[0]), blocks))
+    return result
+
+
+def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterator[Block]:
+    def label(kind: str) -> str:
+        counts[kind] += 1
+        return (
+            f"{kind} {int(owner.number)}.{counts[kind]}"
+            if owner.number
+            else f"{kind} {counts[kind]}"
+        )
+
+    if cell.cell_type == "markdown":
+        yield Prose(_with_attachments(cell))
+    elif "parameters" in tags(cell):
+        yield Settings(owner.settings)
+    elif cell.cell_type == "code" and "injected-parameters" not in tags(cell) and cell.source:
+        yield Verbatim(cell.source, "code")
+    for output in cell.get("outputs", []):
+        bundle = output.get("data", {})
+        about = output.get("metadata", {}).get("biasvar", {})
+        plain = output.get("text") or bundle.get("text/plain") or output.get("evalue", "")
+        name, caption = about.get("name", ""), about.get("caption", "")
+        if about.get("data") and about["data"] not in owner.data:
+            owner.data.append(about["data"])
+        if about.get("is_caption"):
+            continue
+        if prose := bundle.get("text/markdown") or bundle.get("text/latex"):
+            yield Prose(prose)
+        elif kind := next((kind for kind in _PICTURES if kind in bundle), None):
+            stored, title = bundle[kind], label("Figure")
+            content = stored.encode() if kind == "image/svg+xml" else base64.b64decode(stored)
+            file = f"{name or counts['Figure']}.{_PICTURES[kind]}"
+            yield Picture(file, content, title, caption, plain if name else title)
+        elif cells := _TableReader.read(bundle.get("text/html", "")):
+            header, *rows = cells
+            numeric = [_is_numeric([row[i] for row in rows]) for i in range(len(header))]
+            yield Table(header, rows, numeric, name, label("Table"), caption)
+        elif plain.strip():
+            # Other HTML is shown as its text: it could load from the network, and cannot print.
+            yield Verbatim(_COLOUR_CODE.sub("", plain).rstrip(), "printed")
+
+
+def _with_attachments(cell: NotebookNode) -> str:
+    source: str = cell.source
+    for name, bundle in cell.get("attachments", {}).items():
+        for kind, content in bundle.items():
+            source = source.replace(f"attachment:{name}", f"data:{kind};base64,{content}")
+    return source
+
+
+def _is_numeric(column: list[str]) -> bool:
+    return 2 * sum(bool(_NUMBER.match(cell)) for cell in column) > sum(c != "–" for c in column)
+
+
+class _TableReader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[list[str]] = []
+        self.in_cell = False
+
+    @classmethod
+    def read(cls, html: str) -> list[list[str]]:
+        """The cells of a frame's HTML, header first. Nothing, unless they form a plain grid."""
+        reader = cls()
+        reader.feed(html if 'class="dataframe' in html else "")
+        rows = [[" ".join(cell.split()) for cell in row] for row in reader.rows]
+        return rows if len({len(row) for row in rows}) == 1 and rows[0] else []
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag == "tr":
+            self.rows.append([])
+        elif tag in ("td", "th"):
+            self.rows[-1].append("")
+            self.in_cell = True
+
+    def handle_endtag(self, tag: str) -> None:
+        self.in_cell &= tag not in ("td", "th")
+
+    def handle_data(self, data: str) -> None:
+        if self.in_cell:
+            self.rows[-1][-1] += data
