@@ -1,19 +1,24 @@
 """Downloads with a pinned hash, and the folder that keeps them and the cached studies."""
 
 import os
+import warnings
 from pathlib import Path
 
-import pooch
-
-pooch.get_logger().setLevel("WARNING")
+import platformdirs
 
 
 def cache_dir() -> Path:
-    return Path(os.environ.get("BIASVAR_CACHE") or pooch.os_cache("biasvar")).expanduser()
+    folder = os.environ.get("BIASVAR_CACHE") or platformdirs.user_cache_dir("biasvar")
+    return Path(folder).expanduser()
 
 
 def download(url: str, sha256: str, name: str, advice: str) -> Path:
     """The cached copy of ``url``. ``advice`` tells the user how to do without the download."""
+    # In a notebook without widgets, importing pooch warns that its progress bar will be text.
+    with warnings.catch_warnings(action="ignore"):
+        import pooch
+
+    pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=True, timeout=30)
     try:
         path = pooch.retrieve(url, f"sha256:{sha256}", name, cache_dir(), downloader=downloader)

@@ -13,7 +13,9 @@ def study(
         list[str], Argument(metavar="SOURCE...", help="small-budget, srbench or a path.")
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")] = Path("study.csv"),
-    points: Annotated[int, Option(help="Points per problem at which models are compared.")] = 10_000,
+    points: Annotated[
+        int, Option(help="Points per problem at which models are compared.")
+    ] = 10_000,
     seed: Annotated[int, Option(help="The seed of those points.")] = 0,
     jobs: Annotated[int, Option(help="Processes; -1 uses every core.")] = -1,
 ) -> None:

@@ -20,9 +20,9 @@ def train(
     problem: Annotated[
         list[str], Option(help="Names or patterns, separated by commas.", show_default="all 116")
     ] = ["feynman_*"],  # noqa: B006 - Typer only reads it
-    noise: Annotated[list[str], Option(help="Noise levels, as shares of the targets' RMS.")] = [
-        "0,0.001,0.01,0.1"
-    ],  # noqa: B006
+    noise: Annotated[
+        list[str], Option(help="Noise levels, as shares of the targets' RMS, separated by commas.")
+    ] = ["0,0.001,0.01,0.1"],  # noqa: B006
     seeds: Annotated[str, Option(help="Seeds of the training sets, such as 0-4,7.")] = "0-9",
     search_seeds: Annotated[str, Option(help="Seeds of the search on each training set.")] = "0",
     rows: Annotated[int, Option(help="Training rows. SRBench has 10,000.")] = 500,

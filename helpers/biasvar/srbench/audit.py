@@ -53,7 +53,10 @@ def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) 
     # On other rows, a few points near a pole can double the error of a faithful string.
     kept = len(squares) if same_rows else len(squares) - len(squares) // 1000
     constants: dict[int, float] = {}
-    if np.isfinite(reported) and np.partition(squares, kept - 1)[:kept].mean() > (MISS * target) ** 2:
+    if (
+        np.isfinite(reported)
+        and np.partition(squares, kept - 1)[:kept].mean() > (MISS * target) ** 2
+    ):
         constants = retune(model, X[:TUNING_POINTS], y[:TUNING_POINTS], target)
     if constants:
         used = float(np.sqrt(np.mean(_squared_errors(with_constants(model, constants), X, y))))

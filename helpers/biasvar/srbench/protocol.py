@@ -34,6 +34,6 @@ def draw(problem: Problem, noise: float, seed: int, rows: int) -> Split:
 
 
 def library_seed(problem: str, seed: int, search_seed: int) -> int:
-    """The seed that the algorithm gets: independent between problems, training sets and searches."""
+    """The algorithm's own seed: independent between problems, training sets and searches."""
     sequence = np.random.SeedSequence([zlib.crc32(problem.encode()), seed, SEARCH, search_seed])
     return int(sequence.generate_state(1)[0] >> 1)

@@ -41,7 +41,7 @@ def split(source: Source) -> list[str]:
     parts = [source] if isinstance(source, str | os.PathLike) else source
     items = [
         item.strip()
-        for part in map(os.fspath, parts)
+        for part in map(str, parts)
         for item in ([part] if Path(part).exists() else part.split(","))
     ]
     if not any(items):

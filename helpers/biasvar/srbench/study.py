@@ -83,7 +83,12 @@ class Study:
             left = left[left[column].eq(known[name])]
         best = max(
             left.itertuples(),
-            key=lambda c: (c.n_models, c.dataset == _COULOMB, c.algorithm == prefer, c.target_noise),
+            key=lambda c: (
+                c.n_models,
+                c.dataset == _COULOMB,
+                c.algorithm == prefer,
+                c.target_noise,
+            ),
         )
         return best.algorithm, best.dataset, float(best.target_noise)
 
@@ -113,7 +118,11 @@ class Study:
 
 
 def load_study(
-    source: sources.Source = "small-budget", *, points: int = 10_000, seed: int = 0, n_jobs: int = -1
+    source: sources.Source = "small-budget",
+    *,
+    points: int = 10_000,
+    seed: int = 0,
+    n_jobs: int = -1,
 ) -> Study:
     """Audit the runs in ``source``, and decompose the error of every cell on ``points`` points.
 
@@ -122,7 +131,9 @@ def load_study(
     return study_of(sources.load_runs(source), points, seed, n_jobs)
 
 
-def study_of(runs: pd.DataFrame, points: int, seed: int, n_jobs: int = -1, exclude: bool = True) -> Study:
+def study_of(
+    runs: pd.DataFrame, points: int, seed: int, n_jobs: int = -1, exclude: bool = True
+) -> Study:
     if not MIN_POINTS <= points <= MAX_POINTS:
         raise ValueError(f"points must be between {MIN_POINTS} and {MAX_POINTS:,}, not {points}")
     if seed < 0:

@@ -68,11 +68,11 @@ def load(algorithm: str) -> ModuleType:
 
 
 def estimator(algorithm: str, budget: str) -> Any:
-    """A fresh estimator. ``budget`` is a name in the module's ``budgets``, or a multiple of small."""
+    """A fresh estimator. ``budget`` is a key of the module's ``budgets``, or a multiple."""
     from sklearn.base import clone
 
     method = load(algorithm)
-    budgets = {"small": {}} | getattr(method, "budgets", {})
+    budgets: dict[str, Any] = {"small": {}} | getattr(method, "budgets", {})
     est = clone(method.est).set_params(**budgets.get(budget, budgets["small"]))
     if budget in budgets:
         return est

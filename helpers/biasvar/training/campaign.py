@@ -66,7 +66,7 @@ class Campaign:
 def train(
     campaign: Campaign, out: Path, n_jobs: int = -1, scheduler: str | None = None
 ) -> Counter[str]:
-    """Do the campaign's fits that ``out`` lacks. Counts those ``kept``, ``trained`` and ``failed``."""
+    """Do the fits that ``out`` lacks, and count those ``kept``, ``trained`` and ``failed``."""
     folders = {name: out / algorithms.name_of(name) for name in campaign.algorithms}
     with ExitStack() as stack:
         execute = stack.enter_context(_dask(scheduler) if scheduler else _local(n_jobs))
@@ -167,7 +167,7 @@ def _dask(address: str) -> Iterator[Executor]:
 
     def execute(requests: Sequence[Request]) -> Iterator[Any]:
         # A few tasks per thread at a time keep the order of the seeds, and the scheduler light.
-        running, waiting = as_completed(), list(reversed(requests))
+        running, waiting = as_completed(loop=client.loop), list(reversed(requests))
         while waiting or not running.is_empty():
             room = 2 * max(1, sum(client.nthreads().values())) - running.count()
             for _ in range(min(room, len(waiting))):
