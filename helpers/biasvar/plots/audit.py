@@ -12,6 +12,7 @@ from biasvar.plots import theme
 __all__ = ["reported_against_recomputed", "rounding_effect"]
 
 _LOWEST, _HIGHEST = 1e-6, 1e2
+_WIDEST = 100
 _MOST_DOTS = 600
 
 
@@ -51,8 +52,8 @@ def reported_against_recomputed(runs: pd.DataFrame) -> Figure:
         if place + columns >= len(groups):
             ax.set_xlabel("reported RMSE / sd")
     labels = ["as used in the study", "as printed, where re-tuned"]
-    axes.flat[0].legend(
-        axes.flat[0].lines[1:], labels, loc="upper left", fontsize=6.5, handlelength=0.6
+    fig.legend(
+        axes.flat[0].lines[1:], labels, loc="outside upper right", markerscale=2, handlelength=0.8
     )
     return fig  # type: ignore[no-any-return]
 
@@ -73,12 +74,12 @@ def rounding_effect(effect: pd.DataFrame, decimals: int) -> Figure:
         style = theme.LINES[term]
         for row, (_, group) in enumerate(groups):
             heights = row + np.linspace(-0.2, 0.2, len(group))
-            ax.plot(group[term], heights, style["marker"], color=style["color"], alpha=0.7)
-            ax.plot([group[term].median()] * 2, [row - 0.35, row + 0.35], color=theme.INK)
+            ratios = group[term].clip(1 / _WIDEST, _WIDEST)
+            ax.plot(ratios, heights, style["marker"], color=style["color"], alpha=0.7)
+            ax.plot([ratios.median()] * 2, [row - 0.35, row + 0.35], color=theme.INK)
         ax.axvline(1, color=theme.MUTED, linestyle=":", linewidth=1, zorder=0)
         ax.set(xscale="log", title=label, xlabel="multiple of the unrounded models' value")
-    low, high = axes[0].get_xlim()
-    axes[0].set_xlim(min(low, 0.5), max(high, 12))
+    axes[0].set(xlim=(0.7 / _WIDEST, _WIDEST / 0.7), xticks=[0.01, 0.1, 1, 10, 100])
     axes[0].xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}×"))
     axes[0].xaxis.set_minor_formatter(NullFormatter())
     labels = [f"noise {noise:g}, {version}" for (noise, version), _ in groups]
