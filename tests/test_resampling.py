@@ -211,6 +211,8 @@ def test_intervals_of_models_that_agree_are_binomial():
     half = 1.96 * np.sqrt(0.25 * 0.75 / 400)
     assert list(found.loc["bias"]) == pytest.approx([0.25, 0.25 - half, 0.25 + half], abs=0.007)
     assert list(found.loc["net_variance"]) == [0, 0, 0]
+    fixed = intervals(np.full((5, 400), "no"), truth, "zero_one", stratify=True)
+    assert list(fixed.loc["bias"]) == pytest.approx([0.25] * 3)
 
 
 def test_intervals_follow_the_weights():

@@ -158,11 +158,13 @@ def intervals(
     sample_weight: ArrayLike | None = None,
     *,
     seed: int = 0,
+    stratify: bool = False,
 ) -> pd.DataFrame:
     """The terms of ``decompose`` as rows, with an ``estimate`` and its 95% ``low`` and ``high``.
 
-    Models and test points are both resampled. The intervals do not cover what another training
-    table would have given.
+    Models and test points are both resampled. With ``stratify`` each class keeps its number of
+    points, as it does in a stratified split; each class then needs some tens of them. The
+    intervals do not cover what another training table would have given.
     """
     whole = decompose(predictions, truth, loss, sample_weight)
     stack, target = np.asarray(predictions), np.ravel(truth)
@@ -177,8 +179,8 @@ def intervals(
         codes = codes.reshape(-1, len(target)).astype(np.min_scalar_type(codes.max()))
         stack, target = codes[:-1], codes[-1]
     rng, replicates = np.random.default_rng(seed), []
-    for _ in range(400):
-        models, points = (rng.integers(n, size=n) for n in stack.shape)
+    for points in _samples(target, 400, seed, stratify):
+        models = rng.integers(len(stack), size=len(stack))
         counts = np.bincount(points, minlength=len(target))
         split = decompose(stack[models], target, loss, counts * weights)
         replicates.append([getattr(split, term) for term in terms])

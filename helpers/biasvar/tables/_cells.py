@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from biasvar.tables._read import MISSING, option
+from biasvar.tables._read import MISSING, option, tidy
 
 _DIGITS = r"(?:\d+(?:[,.'’\s]\d{2,3})*(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _NUMBER = re.compile(rf"[-+−–(<>'$€£¥₹\s]*{_DIGITS}[-)%$€£¥₹\s]*")
-_WITH_UNIT = re.compile(rf"[-+−]?{_DIGITS}\s*([^\d\s]{{1,8}})|([A-Z]{{3}})\s-?{_DIGITS}")
+_CURRENCY = "USD|EUR|GBP|CHF|INR|JPY|CNY|CAD|AUD|Rs"
+_WITH_UNIT = re.compile(rf"[-+−]?{_DIGITS}\s*([^\d\s]{{1,8}})|({_CURRENCY})\.?\s?-?{_DIGITS}")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}"
@@ -28,10 +29,10 @@ def is_text(column: pd.Series) -> bool:
 
 
 def strip(column: pd.Series, options: dict[str, Any]) -> pd.Series:
-    """Text without the spaces round it. Cells that this leaves empty are missing."""
+    """Text in one spelling, without spaces round it. Cells that this leaves empty are missing."""
     if not is_text(column):
         return column
-    cells = column.map(lambda cell: str(cell).strip(), na_action="ignore")
+    cells = column.map(tidy, na_action="ignore")
     return cells.mask(cells.isin(MISSING if "keep_default_na" not in options else [""]))
 
 
@@ -55,7 +56,7 @@ def is_declared(column: pd.Series, options: dict[str, Any]) -> bool:
     """Whether the user has said what type the column has."""
     dtype = options.get("dtype")
     if isinstance(dtype, dict):
-        return column.name in {" ".join(str(name).split()) for name in dtype}
+        return column.name in map(tidy, dtype)
     return dtype is not None
 
 
@@ -76,8 +77,7 @@ def _from_text(column: pd.Series, options: dict[str, Any]) -> pd.Series:
         bad = column[column.isin(values[numbers.isna()])]
         raise ValueError(
             f"{_first(bad)}, which is not a number, in a column that looks like numbers "
-            f"({len(bad):,} such cells). {_number_advice(column, bad)}. If the column holds "
-            f"labels, pass {option(dtype={column.name: 'str'})}"
+            f"({len(bad):,} in all). {_number_advice(column, bad)}. {_label_advice(column)}"
         )
     return column
 
@@ -109,7 +109,7 @@ def _number_advice(column: pd.Series, bad: pd.Series) -> str:
     styles = [(".", None), (",", None), (".", ","), (",", "."), (",", " "), (".", " "), (".", "'")]
     fits = [style for style in styles if _numbers(values, *style).notna().all()]
     if not fits:
-        return "Remove units, currency and per cent signs from the cells, and use one number format"
+        return "Write plain numbers in one format, without words, units, currency or per cent signs"
     if fits[0] == (".", None):
         return f"If such cells mean 'missing', pass {option(**missing)}"
     if (",", None) in fits and (".", ",") in fits:
@@ -131,13 +131,12 @@ def _dates(column: pd.Series, options: dict[str, Any]) -> pd.Series:
         raise ValueError(
             f"{_first(present[best.isna()])}, which does not fit the column's date format. Write "
             f"all dates alike, or pass na_values, or a format such as "
-            f"{option(date_format='%d/%m/%y')}"
+            f"{option(date_format='%d/%m/%y')}. {_label_advice(column)}"
         )
     if not all(dates.equals(complete[0]) for dates in complete):
         raise ValueError(
             f"{_first(present)}, and no date in the column shows whether day or month comes first. "
-            f"Pass {option(date_format=_date_styles(present, {'dayfirst': True})[-1])}, or the "
-            "like with %m first"
+            f"Pass {option(dayfirst=True)}, or dayfirst=False"
         )
     return complete[0]
 
@@ -158,6 +157,10 @@ def _date_styles(present: pd.Series, options: dict[str, Any]) -> list[str]:
         warnings.simplefilter("ignore")
         guesses = [guess_datetime_format(first, dayfirst=order) for order in orders]
     return ["ISO8601", *filter(None, guesses)]
+
+
+def _label_advice(column: pd.Series) -> str:
+    return f"If the column holds labels, pass {option(dtype={column.name: 'str'})}"
 
 
 def _first(cells: pd.Series) -> str:

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 MAX_CATEGORIES = 20
 _MAX_NUMBERED_CLASSES = 10
 
-_ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "unnamed", "rownames", "rowid"}
-_ID_WORDS |= {"no", "nr", "num", "number", "code", "ref", "row"}
+_ID_WORDS = {"key", "idx", "unnamed", "rownames", "rowid", "no", "nr", "number", "code", "ref"}
 
 _TREATMENTS = {
-    "number": "used as it is",
+    "number": "kept as a number",
     "date": "split into days since 1970, month and weekday",
     "category": "one indicator for each value",
     "identifier": "left out: it names rows, or is free text",
@@ -67,19 +66,16 @@ def _role(column: pd.Series) -> str:
     many = distinct > MAX_CATEGORIES or distinct == present >= 10
     if column.dtype.kind not in "biuf":
         return "identifier" if many and distinct > present / 2 else "category"
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(column.name))
-    ends = {word.lower() for word in words[:1] + words[-1:]}
-    if many and (column.dropna() % 1 == 0).all():
-        if "id" in ends and distinct > present / 2:
-            return "identifier"
-        last = {word.lower() for word in words[-1:]}
-        if distinct == present and last & _ID_WORDS:
-            return "identifier"
-    return "number"
+    words = [w.lower() for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(column.name))]
+    if not (words and many and (column.dropna() % 1 == 0).all()):
+        return "number"
+    # Prices can all differ too, so a number is an identifier only if its name says so.
+    named = "id" in (words[0], words[-1]) or (distinct == present and words[-1] in _ID_WORDS)
+    return "identifier" if named else "number"
 
 
 def _counts_rows(column: pd.Series) -> bool:
-    if column.dtype.kind == "b" or len(column) < 10 or column.hasnans:
+    if len(column) < 10 or column.hasnans or not column.is_unique:
         return False
-    steps = np.diff(np.sort(column.to_numpy(float)))
-    return bool(column.min() in (0, 1) and (steps == 1).all())
+    # Some numbers may be gone, with the rows that were dropped or held out.
+    return bool(column.between(0, 1.5 * len(column)).all() and (column % 1 == 0).all())

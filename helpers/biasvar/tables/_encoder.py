@@ -76,7 +76,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         for name in self._named("date"):
             dates = pd.to_datetime(X[name]).dt.tz_localize(None)
             days = (dates - pd.Timestamp(0).as_unit("s")) / np.timedelta64(1, "D")
-            parts = {"days since 1970": days, "month": dates.dt.month, "weekday": dates.dt.weekday}
+            parts = {
+                "days since 1970": days,
+                "month": dates.dt.month,
+                "weekday": dates.dt.day_of_week,
+            }
             for part, values in parts.items():
                 yield f"{name} ({part})", values.to_numpy(float, na_value=np.nan)
 

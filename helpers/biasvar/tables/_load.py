@@ -46,7 +46,7 @@ def _find(target: str | None, columns: list[str], path: Path) -> str:
     shown = ", ".join(repr(name[:60]) for name in columns[:60]) + ", …" * (len(columns) > 60)
     if target is None:
         raise ValueError(f"say which column to predict, as target. The columns are {shown}")
-    wanted = " ".join(target.split())
+    wanted = _read.tidy(target)
     matches = [name for name in columns if name.casefold() == wanted.casefold()]
     if not matches:
         close = difflib.get_close_matches(wanted, columns, n=1)

@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from biasvar.tables import column_report, load_table, preprocessor
+
+pytestmark = pytest.mark.filterwarnings("error")
+ROWS = np.arange(60)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_agrees_with_scikit_learns_transformers(scale):
+    X, _ = load_table("telco")
+    numbers = list(X.select_dtypes("number"))
+    theirs = make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(strategy="median"), StandardScaler() if scale else None),
+            numbers,
+        ),
+        (OneHotEncoder(drop="if_binary", sparse_output=False), [c for c in X if c not in numbers]),
+    )
+    ours, theirs = (clone(step).fit(X[:500]) for step in (preprocessor(X, scale), theirs))
+    np.testing.assert_allclose(ours.transform(X[500:]), theirs.transform(X[500:]), atol=1e-12)
+
+
+def test_only_the_training_rows_are_learnt_from():
+    X = pd.DataFrame({"size": [1, 2, 6, None, 900], "town": ["a", "b", "c", None, "new"]})
+    encoder = preprocessor(X)
+    with pytest.raises(NotFittedError):
+        encoder.transform(X)
+    assert encoder.fit(X[:3]).transform(X[3:]).tolist() == [[2, 0, 0, 0], [900, 0, 0, 0]]
+    with pytest.raises(ValueError, match=r"lacks the columns \['town'\]"):
+        encoder.transform(X[["size"]])
+
+
+def test_names_and_values_of_dates_gaps_and_pairs():
+    X = pd.DataFrame(
+        {
+            "R&D <2y": [True, False, True],
+            "day": pd.to_datetime(["1970-01-02", None, "1970-01-04"]),
+            "plan": ["a", None, "b"],
+            "paid": ["no", "yes", "no"],
+        }
+    )
+    assert preprocessor(X).set_output(transform="pandas").fit_transform(X).to_dict("list") == {
+        "R&D <2y": [1, 0, 1],
+        "day (days since 1970)": [1, 2, 3],
+        "day (month)": [1, 1, 1],
+        "day (weekday)": [4, 5, 6],
+        "plan = (missing)": [0, 1, 0],
+        "plan = a": [1, 0, 0],
+        "plan = b": [0, 0, 1],
+        "paid = yes": [0, 1, 0],
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("CustomerID", 1000 + 7 * ROWS, "identifier"),
+        ("patient_id", 1000 + ROWS // 2, "identifier"),
+        ("Invoice No.", 1000 + 7 * ROWS, "identifier"),
+        ("n", ROWS + ROWS // 5, "identifier"),
+        ("name", [f"person {row}" for row in ROWS], "identifier"),
+        ("paid", 1000 + 7 * ROWS, "number"),
+        ("year", 1960 + ROWS, "number"),
+        ("shop_id", ROWS % 3, "number"),
+        ("ticked", ["x", None] * 30, "category"),
+        ("same", 1, "constant"),
+        ("empty", np.nan, "constant"),
+    ],
+)
+def test_what_a_column_is_taken_for(name, values, kind):
+    X = pd.DataFrame({name: values, "other": np.sin(ROWS)})
+    assert column_report(X).kind[0] == kind
+    assert preprocessor(X).fit_transform(X).shape[1] == 1 + (kind in ("number", "category"))
+
+
+def test_a_counter_is_kept_when_it_is_the_only_feature():
+    assert column_report(pd.DataFrame({"x": ROWS})).kind[0] == "number"
+
+
+def test_only_the_commonest_categories_get_an_indicator():
+    X = pd.DataFrame({"town": [f"t{n}" for n in range(30) for _ in range(n + 1)]})
+    names = preprocessor(X).fit(X).get_feature_names_out()
+    assert list(names) == [f"town = t{n}" for n in range(10, 30)]
+    assert "20 commonest" in column_report(X).treatment[0]
+
+
+CELLS = st.tuples(st.none() | st.floats(-1e6, 1e6), st.sampled_from([None, "a", "b", "c"]))
+
+
+@given(st.lists(CELLS, min_size=2, max_size=12), st.booleans())
+def test_any_rows_give_a_finite_matrix_with_a_name_for_each_column(rows, scale):
+    X = pd.DataFrame(rows, columns=["x", "label"]).astype({"x": float})
+    encoder = preprocessor(X, scale).fit(X[::2])
+    matrix = encoder.transform(X)
+    assert matrix.shape == (len(X), len(encoder.get_feature_names_out()))
+    assert np.isfinite(matrix).all()
