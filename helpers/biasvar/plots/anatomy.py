@@ -1,0 +1,264 @@
+"""Figures of how a decision tree is built, and of what it can and cannot represent."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from biasvar.decomposition import Floats
+from biasvar.plots import theme
+from biasvar.plots._layout import legend_row, panels
+from biasvar.polynomial import truth
+
+__all__ = [
+    "assumptions",
+    "growth",
+    "impurity_curves",
+    "labelled_tree",
+    "partition",
+    "regions",
+    "steps",
+    "thresholds",
+]
+
+_CLASSES: list[dict[str, Any]] = [
+    {"marker": "o", "facecolor": "white", "edgecolor": theme.INK},
+    {"marker": "^", "facecolor": theme.TEST, "edgecolor": theme.TEST},
+]
+_TINTS = ("#eaf5fc", "#f0c4a8")
+_SERIES: list[dict[str, Any]] = [
+    {"color": theme.MUTED, "linestyle": ":", "marker": "o"},
+    {"color": theme.TRAIN, "linestyle": "--", "marker": "s"},
+    {"color": theme.TEST, "linestyle": "-", "marker": "^"},
+    {"color": theme.MODEL, "linestyle": "-.", "marker": "D"},
+]
+_MOST_DOTS = 500
+
+
+def growth(table: pd.DataFrame) -> Figure:
+    """Each ``model``'s ``parameters``, ``error`` and ``variance`` against ``n_points``."""
+    fig, axes = panels("A tree grows with its data; a polynomial does not", 1, 3, height=3.3)
+    for style, (model, rows) in zip(_SERIES, table.groupby("model", sort=False), strict=True):
+        error = rows["error"].clip(1e-12)
+        axes[0].loglog(rows["n_points"], rows["parameters"], **style, ms=3, label=model)
+        axes[1].loglog(rows["n_points"], error, **style, ms=3)
+        axes[2].semilogx(rows["n_points"], 100 * rows["variance"] / error, **style, ms=3)
+    names = ("numbers learnt", "error: bias² + variance", "variance, as % of the error")
+    for ax, name in zip(axes, names, strict=True):
+        ax.set(xlabel="training points", ylabel=name)
+        ax.grid()
+    axes[2].set_ylim(-4, 104)
+    legend_row(fig, axes[0])
+    return fig
+
+
+def labelled_tree(model: Any, classes: Sequence[str]) -> Figure:
+    """A small two-class tree, fitted to a frame without weights, with the name of each part."""
+    tree = model.tree_
+    left, right = tree.children_left, tree.children_right
+    depth = tree.compute_node_depths() - 1
+    # Leaves stand side by side in the order of their numbers, and a parent above its children.
+    place = np.cumsum(left < 0) - 1.0
+    for node in np.flatnonzero(left >= 0)[::-1]:
+        place[node] = (place[left[node]] + place[right[node]]) / 2
+
+    fig, ax = panels("The parts of a tree", height=1.2 + 0.95 * (tree.max_depth + 1))
+    for node in range(tree.node_count):
+        counts = np.rint(tree.value[node, 0] * tree.n_node_samples[node]).astype(int)
+        if left[node] < 0:
+            role, rule = "leaf", f"→ {classes[counts.argmax()]}"
+            box = {"boxstyle": "round,pad=0.45,rounding_size=1", "fc": _TINTS[counts.argmax()]}
+        else:
+            role = "decision\\ node" if node else "root"
+            rule = f"{model.feature_names_in_[tree.feature[node]]} ≤ {tree.threshold[node]:g}?"
+            box = {"boxstyle": "square,pad=0.45", "fc": "white"}
+            for child, answer in ((left[node], "yes"), (right[node], "no")):
+                ends = [node, child]
+                ax.plot(place[ends], depth[ends], color=theme.MUTED, lw=1)
+                ax.text(place[ends].mean(), depth[ends].mean(), answer, **_TAG)
+        tally = ", ".join(f"{n} {name}" for n, name in zip(counts, classes, strict=True))
+        label = f"$\\bf{{{role}}}$\n" + theme.literal(f"{rule}\n{tally}")
+        ax.text(place[node], depth[node], label, ha="center", va="center", size=8, bbox=box)
+
+    if tree.node_count > 1:
+        ax.annotate("a split: one question,\ntwo answers", (place[0] + 0.48, 0), (28, 0), **_NOTE)
+        # Nodes are numbered depth first, so the root's right branch is all the last ones.
+        branch = np.arange(right[0], tree.node_count)
+        x, y = place[branch].min() - 0.48, 0.6
+        width, height = np.ptp(place[branch]) + 0.96, depth[branch].max() - 0.2
+        ax.add_patch(Rectangle((x, y), width, height, fc="#f4f4f4", ec=theme.MUTED, ls="--"))
+        ax.text(x + width / 2, y + height + 0.06, "a branch, or subtree", **_BELOW)
+        for node, words in ((0, "parent"), (left[0], "its child")):
+            note = _NOTE | {"ha": "right"}
+            ax.annotate(words, (place[node] - 0.48, depth[node]), (-18, 0), **note)
+    ax.set(xlim=(-0.6, place.max() + 0.6), ylim=(tree.max_depth + 0.45, -0.45), xticks=[])
+    ax.set(yticks=range(tree.max_depth + 1), ylabel="depth")
+    ax.spines["bottom"].set_visible(False)
+    return fig
+
+
+def partition(model: Any, X: pd.DataFrame, y: Any, classes: Sequence[str]) -> Figure:
+    """The boxes into which a two-class tree cuts two features, with the rows named."""
+    fig, ax = panels("The same tree as a map: each leaf is a box", height=3.3)
+    tree, points = model.tree_, X.to_numpy(float)
+
+    def fill(node: int, low: Floats, high: Floats) -> None:
+        if tree.children_left[node] < 0:
+            tint = _TINTS[tree.value[node, 0].argmax()]
+            ax.add_patch(Rectangle((low[0], low[1]), *(high - low), fc=tint, ec=theme.INK, lw=0.8))
+            return
+        cut = np.arange(2) == tree.feature[node]
+        fill(tree.children_left[node], low, np.where(cut, tree.threshold[node], high))
+        fill(tree.children_right[node], np.where(cut, tree.threshold[node], low), high)
+
+    low, high = _limits(points)
+    fill(0, low, high)
+    _scatter(ax, points, np.asarray(y, dtype=int), classes, size=32)
+    for name, point in zip(X.index, points, strict=True):
+        ax.annotate(theme.literal(name), point, (0, 5), textcoords="offset points", ha="center")
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    ax.set(xlabel=theme.literal(X.columns[0]), ylabel=theme.literal(X.columns[1]))
+    legend_row(fig, ax)
+    return fig
+
+
+def impurity_curves(curves: pd.DataFrame) -> Figure:
+    """A line per column, against the index: the share of one of two classes."""
+    fig, ax = panels("Impurity is zero for a pure node, and greatest for an even mix", height=2.9)
+    for style, name in zip(_SERIES[::-1], curves, strict=False):
+        ax.plot(curves[name], **(style | {"marker": ""}), label=name)
+    ax.set(xlabel="share of the node in one of two classes", ylabel="impurity")
+    legend_row(fig, ax)
+    return fig
+
+
+def thresholds(scans: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
+    """The results of ``candidate_splits``: a row per criterion, and a column per feature."""
+    columns = len(next(iter(scans.values())))
+    fig, axes = panels(
+        "The tree tries every threshold, and takes the lowest point in the row",
+        len(scans),
+        columns,
+        height=1.1 + 1.5 * len(scans),
+        sharex="col",
+        sharey="row",
+        squeeze=False,
+    )
+    for row, (criterion, features) in zip(axes, scans.items(), strict=True):
+        winner = max(features, key=lambda name: features[name]["gain"].max())
+        for ax, (name, scan) in zip(row, features.items(), strict=True):
+            parent = (scan["weighted"] + scan["gain"]).iloc[0]
+            ax.axhline(parent, color=theme.MUTED, ls="--", lw=1, label="parent")
+            style = {"color": theme.MODEL, "lw": 0.8, "label": "children, weighted by size"}
+            ax.plot(scan["threshold"], scan["weighted"], "o-", **style)
+            if name == winner:
+                cut, low = scan.loc[scan["gain"].idxmax(), ["threshold", "weighted"]]
+                ax.vlines(cut, low, parent, color=theme.TEST, lw=2, label="the largest gain")
+                ax.plot(cut, low, "o", ms=9, mfc="none", color=theme.TEST)
+            ax.margins(y=0.15)
+            if ax in axes[-1]:
+                ax.set_xlabel(f"threshold on {theme.literal(name)}")
+        row[0].set_ylabel(criterion)
+    legend_row(fig, *axes.flat)
+    return fig
+
+
+def regions(models: Mapping[str, Any], X: Floats, y: Any) -> Figure:
+    """What each fitted two-class model predicts over the plane, under its name."""
+    title = "Each level lets the tree cut every box in two"
+    columns = 2 if len(models) in (2, 4) else min(3, len(models))
+    rows = -(-len(models) // columns)
+    fig, axes = panels(title, rows, columns, height=1.0 + 2.25 * rows, squeeze=False)
+    for ax, (name, model) in zip(axes.flat, models.items(), strict=False):
+        _regions(ax, model, X, y)
+        ax.set_title(name)
+    for ax in axes.flat[len(models) :]:
+        ax.remove()
+    legend_row(fig, axes[0, 0])
+    return fig
+
+
+def steps(x: Floats, y: Floats, at: Floats, fits: Mapping[int, Floats]) -> Figure:
+    """A column per depth: the first of its ``fits`` with the set ``x, y``, then twenty of them."""
+    title = "A regression tree is a staircase, with a step for each leaf"
+    fig, axes = panels(title, 2, len(fits), height=4.4, sharex=True, sharey=True, squeeze=False)
+    for (top, bottom), (depth, stack) in zip(axes.T, fits.items(), strict=True):
+        top.plot(x[:_MOST_DOTS], y[:_MOST_DOTS], ".", color=theme.NOISE, ms=2.5, label="data")
+        top.plot(at, stack[0], color=theme.MODEL, lw=1.1, drawstyle="steps-mid", label="tree")
+        top.set_title(f"Depth {depth}")
+        bottom.plot(at, stack[:20].T, color=theme.MODEL, lw=0.4, alpha=0.4, drawstyle="steps-mid")
+        bottom.plot(at, truth(at), **theme.LINES["truth"], lw=1, label="truth")
+        bottom.plot(at, stack.mean(axis=0), "--", color=theme.TEST, lw=1.2, label="mean tree")
+        bottom.set_xlabel("$x$")
+    axes[0, 0].set_ylabel("$y$, one training set")
+    axes[1, 0].set_ylabel("$y$, many training sets")
+    legend_row(fig, *axes[:, 0])
+    return fig
+
+
+def assumptions(
+    classifier: Any, X: Floats, y: Any, regressor: Any, x: Floats, target: Floats
+) -> Figure:
+    """Trees fitted to the diagonal boundary of ``X, y``, and to ``target = x`` on [0, 1]."""
+    fig, (left, right) = panels("Two straight lines that a tree cannot draw", 1, 2, height=3.4)
+    _regions(left, classifier, X, y)
+    left.axline((0, 0), slope=1, **theme.LINES["truth"], lw=1, label="truth")
+    left.set_title("A diagonal boundary")
+    at = np.linspace(0, 2, 801)
+    right.axvspan(1, 2, color="#f4f4f4")
+    right.text(1.5, 0.03, "no training data", ha="center", transform=right.get_xaxis_transform())
+    right.plot(x[:_MOST_DOTS], target[:_MOST_DOTS], ".", color=theme.NOISE, ms=3)
+    right.plot(at, at, **theme.LINES["truth"], lw=1)
+    right.plot(at, regressor.predict(at[:, None]), color=theme.MODEL, label="regression tree")
+    right.set(title="A trend that continues", xlabel="$x$", ylabel="$y$", xlim=(0, 2))
+    legend_row(fig, left, right)
+    return fig
+
+
+_TAG: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "size": 8,
+    "bbox": {"fc": "white", "ec": "none", "pad": 1},
+}
+_BELOW: dict[str, Any] = {"ha": "center", "va": "top", "style": "italic"}
+_NOTE: dict[str, Any] = {
+    "textcoords": "offset points",
+    "va": "center",
+    "style": "italic",
+    "arrowprops": {"arrowstyle": "->", "color": theme.INK, "lw": 0.8},
+}
+
+
+def _limits(points: Floats) -> tuple[Floats, Floats]:
+    margin = np.array([0.06, 0.11]) * np.ptp(points, axis=0)
+    return points.min(axis=0) - margin, points.max(axis=0) + margin
+
+
+def _regions(ax: Axes, model: Any, X: Floats, y: Any) -> None:
+    low, high = _limits(X)
+    u, v = np.meshgrid(*np.linspace(low, high, 300).T)
+    predicted = model.predict(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape)
+    ax.imshow(
+        predicted,
+        cmap=ListedColormap(_TINTS),
+        vmin=0,
+        vmax=1,
+        extent=(low[0], high[0], low[1], high[1]),
+        origin="lower",
+        aspect="auto",
+        interpolation="nearest",
+    )
+    _scatter(ax, X[:_MOST_DOTS], np.asarray(y)[:_MOST_DOTS], ("class 0", "class 1"), size=9)
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="$x_1$", ylabel="$x_2$")
+
+
+def _scatter(ax: Axes, X: Floats, y: Any, classes: Sequence[str], size: float) -> None:
+    for label, (name, style) in enumerate(zip(classes, _CLASSES, strict=True)):
+        rows = X[y == label]
+        ax.scatter(rows[:, 0], rows[:, 1], size, lw=0.5, label=theme.literal(name), **style)

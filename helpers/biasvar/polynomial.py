@@ -1,0 +1,207 @@
+"""Polynomials fitted to noisy samples of a sine on [0, 1]: the simulation and its closed form.
+
+Fits use the Legendre polynomials, which keep the equations well conditioned. The basis makes no
+difference to a least-squares fit that the data determine. It does to a ridge fit, and to a fit
+with more coefficients than points, because both prefer small coefficients.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial.legendre import legvander
+from numpy.typing import ArrayLike
+from scipy.special import roots_sh_legendre
+
+from biasvar.decomposition import Floats, decompose
+
+__all__ = ["ClosedForm", "closed_form", "draw", "fit_predict", "quadrature", "simulate", "truth"]
+
+_MAX_DEGREE = 1000
+_MAX_CONDITION = 1e12
+
+
+@dataclass(frozen=True, eq=False)
+class ClosedForm:
+    """The decomposition over infinitely many training sets, averaged over [0, 1]."""
+
+    squared_bias: float
+    variance: float
+    point_bias: Floats = field(repr=False)
+    """Signed, at each point of ``at``."""
+    point_variance: Floats = field(repr=False)
+
+    @property
+    def error(self) -> float:
+        """Against the truth. Against new observations, add the noise's variance."""
+        return self.squared_bias + self.variance
+
+
+def truth(x: ArrayLike) -> Floats:
+    """sin 2πx."""
+    return np.asarray(np.sin(2 * np.pi * np.asarray(x, dtype=float)))
+
+
+def draw(
+    n_sets: int,
+    n_points: int,
+    noise: float,
+    inputs: str = "grid",
+    seed: int | np.random.Generator = 0,
+) -> tuple[Floats, Floats]:
+    """Training sets ``x, y``, with ``y`` of shape (sets, points) and normal noise of sd ``noise``.
+
+    ``inputs`` is ``"grid"`` (evenly spaced, with both ends; all sets share one ``x`` of shape
+    (points,)), ``"jittered"`` (one random point in each equal part of the range) or ``"uniform"``.
+    """
+    _whole(n_sets, "n_sets", 1)
+    _whole(n_points, "n_points", 1)
+    _not_negative(noise, "noise")
+    rng, shape = np.random.default_rng(seed), (n_sets, n_points)
+    if inputs == "grid":
+        x = np.linspace(0, 1, n_points)
+    elif inputs == "jittered":
+        x = (np.arange(n_points) + rng.random(shape)) / n_points
+    elif inputs == "uniform":
+        x = np.sort(rng.random(shape))
+    else:
+        raise ValueError(f"inputs must be 'grid', 'jittered' or 'uniform', not {inputs!r}")
+    return x, truth(x) + noise * rng.standard_normal(shape)
+
+
+def quadrature(degree: int) -> tuple[Floats, Floats]:
+    """Points and weights that average the squared error of fits up to ``degree`` over [0, 1].
+
+    Gauss's rule makes the average exact to round-off. An even grid would miss the narrow swings
+    of a high degree near the ends.
+    """
+    _whole(degree, "degree", 0, _MAX_DEGREE)
+    points, weights = roots_sh_legendre(degree + 16)
+    return points, weights
+
+
+def fit_predict(
+    x: ArrayLike, y: ArrayLike, degree: int, at: ArrayLike, ridge: float = 0.0
+) -> Floats:
+    """Fit a polynomial to each row of ``y`` (sets, points); return (sets, len(at)) predictions.
+
+    ``x`` has the shape of ``y``, or is (points,) when the sets share it. The fit minimises the
+    sum of squared residuals plus ``ridge`` times the sum of squared Legendre coefficients. Among
+    fits that are equally good, as with more coefficients than points, it takes the one whose
+    coefficients are smallest.
+    """
+    x, y, at = _finite(x, "x"), _finite(y, "y"), _finite(at, "at").ravel()
+    if y.ndim != 2 or y.size == 0 or x.shape not in (y.shape, y.shape[1:]):
+        raise ValueError(
+            "y must have shape (sets, points), and x the same or (points,); "
+            f"they have {y.shape} and {x.shape}"
+        )
+    _not_negative(ridge, "ridge")
+    design = _basis(x, degree)
+    if x.ndim == 1:
+        coefficients = y @ _inverse(design, ridge).T
+    elif ridge == 0 and _distinct(x) > degree:
+        # QR is several times faster than an SVD. With y as a last column, Q is never formed.
+        augmented = np.concatenate([design, y[..., None]], axis=-1)
+        r = np.asarray(np.linalg.qr(augmented, mode="r"))[:, : degree + 1]
+        coefficients = np.linalg.solve(r[..., :-1], r[..., -1:])[..., 0]
+    else:
+        coefficients = (_inverse(design, ridge) @ y[..., None])[..., 0]
+    return np.asarray(coefficients @ _basis(at, degree).T)
+
+
+def closed_form(
+    x: ArrayLike, degree: int, noise: float, at: ArrayLike = (), ridge: float = 0.0
+) -> ClosedForm:
+    """The exact bias and variance of ``fit_predict`` when every set has the inputs ``x``.
+
+    A prediction is a weighted sum of the targets. Its mean is the same sum of the true values,
+    and its variance is ``noise**2`` times the sum of the squared weights.
+    """
+    x, at = _finite(x, "x"), _finite(at, "at").ravel()
+    if x.ndim != 1 or x.size == 0:
+        raise ValueError(f"the closed form needs one x of shape (points,), not {x.shape}")
+    _not_negative(noise, "noise")
+    singular = np.linalg.svd(_basis(np.unique(x), degree), compute_uv=False)
+    if ridge == 0 and singular[0] > _MAX_CONDITION * singular[-1]:
+        raise ValueError(
+            f"degree {degree} on these {x.size} points is too ill-conditioned for double "
+            "precision; lower the degree or add a ridge"
+        )
+    nodes, weights = quadrature(degree)
+    points = np.concatenate([at, nodes])
+    # Row i is the fit to targets that are 1 at x[i] and 0 elsewhere: the weight of target i.
+    influence = fit_predict(x, np.eye(x.size), degree, points, ridge)
+    bias = truth(x) @ influence - truth(points)
+    variance = noise**2 * np.sum(influence**2, axis=0)
+    n = at.size
+    return ClosedForm(
+        float(weights @ bias[n:] ** 2), float(weights @ variance[n:]), bias[:n], variance[:n]
+    )
+
+
+def simulate(x: ArrayLike, y: ArrayLike, degrees: Iterable[int]) -> pd.DataFrame:
+    """Estimate bias and variance over [0, 1] from sets that share ``x``, a row per degree.
+
+    The columns are ``degree``, the corrected ``squared_bias`` (it can be negative) and
+    ``variance``, and their standard errors ``squared_bias_se`` and ``variance_se``. These take the
+    noise to be normal.
+    """
+    if np.ndim(x) != 1 or np.ndim(y) != 2 or np.shape(y)[0] < 2:
+        raise ValueError("standard errors need two or more sets that share one x")
+    rows = []
+    for degree in degrees:
+        nodes, weights = quadrature(degree)
+        predictions = fit_predict(x, y, degree, nodes)
+        d = decompose(predictions, truth(nodes), sample_weight=weights)
+        m, root = d.n_models, np.sqrt(weights)
+        bias = (d.mean_prediction - truth(nodes)) * root
+        spread = (predictions - d.mean_prediction) * root
+        # Both estimates are quadratic forms in normal vectors, whose variances are known.
+        second_order = 2 * float(np.sum((spread.T @ spread / (m - 1)) ** 2)) / (m - 1)
+        first_order = 4 * float(np.sum((spread @ bias) ** 2)) / (m - 1)
+        # The estimated bias holds some scatter too, which would be counted twice.
+        first_order = max(first_order - 2 * second_order * (m - 1) / m, 0)
+        errors = np.sqrt([(first_order + second_order) / m, second_order])
+        rows.append((degree, d.corrected_squared_bias, d.corrected_variance, *errors))
+    columns = ["degree", "squared_bias", "variance", "squared_bias_se", "variance_se"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _basis(x: Floats, degree: int) -> Floats:
+    _whole(degree, "degree", 0, _MAX_DEGREE)
+    return np.asarray(legvander(2 * x - 1, degree))
+
+
+def _inverse(design: Floats, ridge: float) -> Floats:
+    u, s, vt = np.linalg.svd(design, full_matrices=False)
+    # Repeated inputs leave singular values that are zero but for round-off.
+    kept = s > s[..., :1] * max(design.shape[-2:]) * np.finfo(float).eps
+    gain = np.divide(s, s**2 + ridge, out=np.zeros_like(s), where=kept)
+    return np.asarray((u * gain[..., None, :] @ vt).swapaxes(-1, -2))
+
+
+def _distinct(x: Floats) -> int:
+    """The fewest distinct inputs in any set."""
+    return 1 + int(np.count_nonzero(np.diff(np.sort(x)), axis=-1).min())
+
+
+def _finite(values: ArrayLike, name: str) -> Floats:
+    array = np.asarray(values, dtype=float)
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} has values that are not finite (NaN or infinite)")
+    return array
+
+
+def _whole(value: object, name: str, least: int, most: int | None = None) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    if most is not None and int(value) > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {value}")
+
+
+def _not_negative(value: float, name: str) -> None:
+    if not 0 <= value < np.inf:
+        raise ValueError(f"{name} must be finite and not negative, not {value!r}")
