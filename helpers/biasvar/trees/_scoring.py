@@ -21,7 +21,7 @@ def _f1(confusion: Counts) -> NDArray[np.float64]:
 
 # Functions of the confusion matrix, with a row for each true class. scikit-learn's metrics spend
 # longer on checking their input than a tree takes to be cut and to predict.
-_FROM_COUNTS: dict[str, Callable[[Counts], Any]] = {
+FROM_COUNTS: dict[str, Callable[[Counts], Any]] = {
     "accuracy": lambda confusion: confusion.trace() / confusion.sum(),
     "balanced_accuracy": lambda confusion: np.mean(confusion.diagonal() / confusion.sum(1)),
     "f1": lambda confusion: _f1(confusion)[1],
@@ -62,14 +62,14 @@ def scorer_on(fitted: Any, X: Any, y: Any, scoring: Any) -> Callable[[Any], floa
     def score(tree: Any) -> float:
         predicted = tree.tree_.value[:, 0].argmax(axis=1)[tree.apply(X, check_input=False)]
         confusion = np.bincount(row + predicted, minlength=k * k).reshape(k, k)
-        return float(_FROM_COUNTS[name](confusion))
+        return float(FROM_COUNTS[name](confusion))
 
     return score
 
 
 def _countable(tree: Any, y: Any, name: Any) -> bool:
     """Absent classes and other positive labels are left to scikit-learn's rules and errors."""
-    if name not in _FROM_COUNTS or not is_classifier(tree) or np.ndim(y) != 1:
+    if name not in FROM_COUNTS or not is_classifier(tree) or np.ndim(y) != 1:
         return False
     classes = tree.classes_.tolist()
     present = set(np.asarray(y).tolist()) == set(classes)

@@ -1,0 +1,139 @@
+"""Comparisons of trees: training against held-out scores, searches, and bias against variance."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from biasvar.plots import theme
+from biasvar.plots.sweeps import validation_curve
+
+
+def train_and_test(scores: pd.DataFrame, score: str, title: str, held_out: str = "test") -> Figure:
+    """A line for each ``model``, from its ``train`` scores to those in the column ``held_out``."""
+    models = scores.groupby("model", sort=False)
+    fig, ax = _figure(title, height=1.5 + 0.5 * models.ngroups)
+    for row, (_, part) in enumerate(models):
+        ax.plot(part[["train", held_out]].mean(), [row - 0.12, row + 0.12], color=theme.NOISE)
+        for column, label, colour, marker, shift in (
+            ("train", "training", theme.TRAIN, "s", -0.12),
+            (held_out, held_out, theme.TEST, "o", 0.12),
+        ):
+            values = part[column]
+            style = {"color": colour, "alpha": 0.7, "label": None if row else label}
+            ax.plot(values, np.full(len(values), row + shift), marker, **style)
+            place = (values.mean(), row + 2.6 * shift)
+            ax.text(*place, f"{values.mean():.2f}", ha="center", va="center", size=8)
+    ax.set_yticks(range(models.ngroups), [theme.literal(name) for name, _ in models])
+    ax.set(xlim=(-0.04, 1.04), ylim=(models.ngroups - 0.45, -0.55), xlabel=score)
+    ax.grid(axis="x")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    return fig
+
+
+def learning_curves(curves: Mapping[str, pd.DataFrame], score: str, title: str) -> Figure:
+    """A panel for each model's ``learning_scores``."""
+    fig, axes = _figure(title, 2, 2, height=4.8, sharex=True, sharey=True)
+    for ax, (name, scores) in zip(axes.flat, curves.items(), strict=True):
+        validation_curve(scores, "training rows", score, name, log=True, mark=False, ax=ax)
+        ax.label_outer()
+    _one_legend(axes.flat, axes[0, 0])
+    return fig
+
+
+def validation_curves(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) -> Figure:
+    """A panel for each of four sweeps, on logarithmic axes that all run from simple to complex."""
+    fig, axes = _figure(title, 2, 2, height=5.4, sharey=True)
+    for ax, (name, scores) in zip(axes.flat, sweeps.items(), strict=True):
+        validation_curve(scores, name, score, log=True, ax=ax)
+        ax.set_title(ax.get_legend_handles_labels()[1][-1])
+        ax.get_lines()[-1].set_label("chosen")
+        if not name.startswith("max_"):
+            ax.invert_xaxis()
+        ax.set_xlabel(f"{name}  (larger trees →)")
+    for ax in axes[:, 1]:
+        ax.set_ylabel("")
+    _one_legend(axes.flat, axes[0, 0])
+    return fig
+
+
+def search_map(summary: pd.DataFrame, across: str, down: str, score: str, title: str) -> Figure:
+    """Mean validation scores on a grid of two parameters, from ``summarise``."""
+    named = summary.assign(**{name: list(map(str, summary[name])) for name in (across, down)})
+    grid = named.pivot_table("validation", down, across, sort=False)
+    fig, ax = _figure(title, height=3)
+    image = ax.imshow(grid, cmap="Greens", aspect="auto")
+    for (row, column), value in np.ndenumerate(grid):
+        colour = "white" if image.norm(value) > 0.65 else theme.INK
+        ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=colour, size=8)
+    ax.set_xticks(range(grid.shape[1]), grid.columns)
+    ax.set_yticks(range(grid.shape[0]), grid.index)
+    ax.set(xlabel=across, ylabel=down)
+    fig.colorbar(image, label=f"validation {score}", pad=0.02)
+    return fig
+
+
+def moving_optima(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) -> Figure:
+    """Each split's validation curve with its peak, and their mean, for each sweep."""
+    fig, axes = _figure(title, columns=len(sweeps), height=3.4, sharey=True, squeeze=False)
+    for ax, (name, scores) in zip(axes.flat, sweeps.items(), strict=True):
+        curves = scores.pivot_table("validation", "value", "fold", sort=False)
+        ax.plot(curves, color=theme.NOISE, linewidth=0.4)[0].set_label("one split")
+        ax.plot(curves.idxmax(), curves.max(), "o", color=theme.INK, ms=2.5, label="its best value")
+        ax.plot(curves.mean(axis=1), label="mean of all splits", **theme.LINES["test"])
+        ax.set(xscale="log", xlabel=name)
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        ax.xaxis.set_minor_formatter("")
+    axes[0, 0].set_ylabel(f"validation {score}")
+    _one_legend(axes.flat, axes[0, 0])
+    return fig
+
+
+def depth_terms(panels: Mapping[str, pd.DataFrame], bias: str, loss: str, title: str) -> Figure:
+    """A panel for each result of ``decompose_depths``. ``bias`` names the first term."""
+    fig, axes = _figure(title, columns=len(panels), height=3.6, sharey=True, squeeze=False)
+    lines = {
+        "error": ("error", theme.LINES["error"]),
+        "bias": (bias, theme.LINES["bias"]),
+        "variance": ("variance", theme.LINES["variance"]),
+        "net_variance": ("net variance", {"color": theme.VARIANCE, "linestyle": ":"}),
+    }
+    for ax, (name, terms) in zip(axes.flat, panels.items(), strict=True):
+        for term, (label, style) in lines.items():
+            if term in terms:
+                # The corrected squared bias can fall below zero by chance.
+                mean = terms[term].clip(lower=0 if term == "bias" else None)
+                low, high = (mean + sign * terms[f"{term}_se"] for sign in (-1, 1))
+                ax.fill_between(terms["depth"], low, high, color=style["color"], alpha=0.15, lw=0)
+                ax.plot(terms["depth"], mean, label=label, markersize=3, **style)
+        ax.set(xlabel="max_depth", title=theme.literal(name))
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        ax.grid(axis="y")
+    axes[0, 0].set_ylabel(loss)
+    _one_legend(axes.flat, axes[0, 0])
+    return fig
+
+
+def _one_legend(axes: Any, source: Any) -> None:
+    """Replace the panels' legends by one, in a strip of its own below them."""
+    handles, labels = source.get_legend_handles_labels()
+    for ax in axes:
+        if ax.get_legend():
+            ax.get_legend().remove()
+    grid = source.get_gridspec()
+    figure = source.figure
+    outer = figure.add_gridspec(2, 1, height_ratios=[1, 0.06 / grid.nrows])
+    inner = outer[0].subgridspec(grid.nrows, grid.ncols)
+    for ax in list(figure.axes):
+        ax.set_subplotspec(inner[ax.get_subplotspec().num1])
+    strip = figure.add_subplot(outer[1])
+    strip.set_axis_off()
+    strip.legend(handles, labels, loc="center", ncols=len(labels))
+
+
+def _figure(title: str, *grid: int, **options: Any) -> tuple[Figure, Any]:
+    fig, axes = theme.figure(theme.literal(title), *grid, **options)
+    return fig, axes

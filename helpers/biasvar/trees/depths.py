@@ -1,0 +1,114 @@
+"""Bias and variance at every depth, from one grown tree per training set."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone, is_classifier
+
+from biasvar.decomposition import Floats, decompose
+from biasvar.trees._scoring import unchecked
+from biasvar.trees.cutting import can_cut, cut_back, limits_of, loosen
+
+Bag = Sequence[Any]
+"""Fitted trees whose predictions are averaged. A single tree is a bag of one."""
+
+
+def grow(
+    tree: Any, sets: Iterable[tuple[Any, Any]], bag_size: int | None = None, seed: int = 0
+) -> list[Bag]:
+    """A model for each ``(X, y)`` in ``sets``: the tree, or a bag of trees on bootstrap samples."""
+    if not can_cut(tree) or tree.max_leaf_nodes is not None or tree.ccp_alpha:
+        raise ValueError(
+            "only a plain decision tree can be cut to each depth: one without max_features, "
+            "random splits, monotonic_cst, max_leaf_nodes or ccp_alpha"
+        )
+    if bag_size is not None and bag_size < 1:
+        raise ValueError(f"bag_size must be at least 1, not {bag_size}")
+    rng = np.random.default_rng(seed)
+
+    def fit(X: Any, y: Any) -> Any:
+        model = clone(tree)
+        if bag_size is None:
+            return model.fit(X, y)
+        # Counts as weights, as in scikit-learn's bagging: the same tree from fewer rows.
+        counts = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
+        return model.set_params(random_state=int(rng.integers(2**31))).fit(X, y, counts)
+
+    return [[fit(X, y) for _ in range(bag_size or 1)] for X, y in sets]
+
+
+def decompose_depths(
+    models: Sequence[Bag],
+    depths: Iterable[int | None],
+    X: Any,
+    truth: ArrayLike,
+    loss: str,
+    sample_weight: ArrayLike | None = None,
+) -> pd.DataFrame:
+    """The error on ``X`` of the models from ``grow``, cut to each depth, and its terms.
+
+    Under ``"zero_one"`` the terms are Domingos's ``bias``, ``variance`` and ``net_variance``.
+    Under ``"squared"`` they are ``bias``, which is squared, and ``variance``, both corrected for
+    the number of models; a classifier's ``truth`` is then probabilities, (rows, classes), and the
+    loss is averaged over the classes. Each term has a standard error over the rows, ``*_se``.
+    """
+    if len(models) < 2:
+        raise ValueError("a variance needs at least two models")
+    depths, X, first = list(depths), unchecked(X), models[0][0]
+    if X.shape[1] != first.n_features_in_:
+        raise ValueError(f"X has {X.shape[1]} columns, and the trees need {first.n_features_in_}")
+    loosen(first, [limits_of(first) | {"max_depth": depth} for depth in depths])
+    if first.max_depth and any(depth is None or depth > first.max_depth for depth in depths):
+        raise ValueError(f"the trees were grown only to depth {first.max_depth}")
+    classes = None
+    if is_classifier(first):
+        classes = np.unique(np.concatenate([tree.classes_ for bag in models for tree in bag]))
+    if loss == "zero_one" and classes is None:
+        raise ValueError("0-1 loss needs classifiers; use loss='squared' for regression trees")
+    shape = (X.shape[0], 1 if classes is None else len(classes))
+    if loss == "squared" and np.size(truth) != shape[0] * shape[1]:
+        raise ValueError(f"under squared loss, truth must have the shape {shape}")
+    weights = np.ones(shape[0]) if sample_weight is None else np.ravel(sample_weight)
+
+    rows = []
+    for depth in depths:
+        stack = np.array([_mean_output(bag, depth, X, classes) for bag in models])
+        if classes is not None and loss == "zero_one":
+            votes = decompose(classes[stack.argmax(axis=2)], truth, "zero_one", weights)
+            names = ("error", "bias", "variance", "net_variance")
+            points = {name: getattr(votes, f"point_{name}") for name in names}
+        else:
+            flat = stack.reshape(len(models), -1)
+            split: Any = decompose(flat, np.ravel(truth), loss, np.repeat(weights, shape[1]))
+            error, variance = (
+                p.reshape(shape).mean(axis=1) for p in (split.point_error, split.point_variance)
+            )
+            variance *= len(models) / (len(models) - 1)
+            points = {"error": error, "bias": error - variance, "variance": variance}
+        rows.append(_averages(points, weights / weights.sum()))
+    frame = pd.DataFrame(rows)
+    frame.insert(0, "depth", pd.Series(depths, dtype=object if None in depths else int))
+    return frame
+
+
+def _mean_output(bag: Bag, depth: int | None, X: Any, classes: NDArray[Any] | None) -> Floats:
+    """Class probabilities, or a regressor's prediction as one column."""
+    total = np.zeros((X.shape[0], 1 if classes is None else len(classes)))
+    for tree in bag:
+        # A sample may lack a class.
+        columns = [0] if classes is None else np.searchsorted(classes, tree.classes_)
+        cut = cut_back(tree, max_depth=depth)
+        total[:, columns] += cut.tree_.value[cut.apply(X, check_input=False), 0]
+    return total / len(bag)
+
+
+def _averages(points: dict[str, Floats], shares: Floats) -> dict[str, float]:
+    # Not a matrix product, whose order of summing depends on the processor.
+    means = {name: float(np.sum(shares * values)) for name, values in points.items()}
+    return means | {
+        f"{name}_se": float(np.sqrt(np.sum((shares * (values - means[name])) ** 2)))
+        for name, values in points.items()
+    }

@@ -1,0 +1,74 @@
+"""Evidence of overfitting: reports, what the nodes hold, and learning curves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.model_selection import learning_curve
+
+_SIZES = {"1": 1, "2": 2, "3–5": 5, "6–10": 10, "11–30": 30, "31–100": 100, "over 100": np.inf}
+
+
+def class_report(truth: Any, predicted: Any, classes: Sequence[str]) -> pd.DataFrame:
+    """scikit-learn's classification report as a frame, for labels that index ``classes``."""
+    labels = np.arange(len(classes))
+    *scores, rows = precision_recall_fscore_support(
+        truth, predicted, labels=labels, zero_division=0
+    )
+    report = pd.DataFrame(dict(zip(("precision", "recall", "F1"), scores, strict=True)))
+    means = [report.mean(), report.mul(rows, axis=0).sum() / rows.sum()]
+    report = pd.concat([report, pd.DataFrame(means)], ignore_index=True)
+    report.insert(0, "class", [*classes, "macro average", "weighted average"])
+    return report.assign(support=np.r_[rows, rows.sum(), rows.sum()].astype(int))
+
+
+def node_counts(tree: Any, X: Any, y: Any) -> NDArray[np.int64]:
+    """The rows of each class that reach each node, (nodes, classes).
+
+    The tree itself stores weighted shares, which under balanced weights make 8 and 2 read 5 and 5.
+    """
+    members = np.asarray(y).reshape(-1, 1) == tree.classes_
+    return np.asarray(tree.decision_path(X).T @ members.astype(np.int64))
+
+
+def leaf_sizes(tree: Any, X_train: Any, y_train: Any, X_test: Any, y_test: Any) -> pd.DataFrame:
+    """Leaves grouped by their number of training rows: how many, and how often they are right."""
+    nodes = tree.tree_
+    group = np.searchsorted(list(_SIZES.values()), nodes.n_node_samples)
+    leaves = np.bincount(group[nodes.children_left < 0], minlength=len(_SIZES))
+    table = pd.DataFrame({"size": list(_SIZES), "leaves": leaves})
+    for side, X, y in (("train", X_train, y_train), ("test", X_test, y_test)):
+        reached, right = group[tree.apply(X)], tree.predict(X) == np.asarray(y)
+        table[f"{side}_rows"] = np.bincount(reached, minlength=len(_SIZES))
+        table[f"{side}_right"] = np.bincount(reached[right], minlength=len(_SIZES))
+    return table[table["leaves"] > 0].reset_index(drop=True)
+
+
+def learning_scores(model: Any, X: Any, y: Any, cv: Any, scoring: Any, seed: int) -> pd.DataFrame:
+    """A learning curve in the form of ``sweep``'s result, whose value is the number of rows.
+
+    Every subset keeps the classes' shares. scikit-learn's own subsets can lose a rare class.
+    """
+    rng, folds = np.random.default_rng(seed), []
+    for train, validation in cv.split(X, y):
+        train = rng.permutation(train)
+        by_class = pd.Series(train).groupby(np.asarray(y)[train])
+        progress = by_class.cumcount() / by_class.transform("size")
+        folds.append((train[np.argsort(progress.to_numpy(), kind="stable")], validation))
+    most = min(len(train) for train, _ in folds)
+    least = min(most, max(most // 50, 4 * len(np.unique(y))))
+    sizes = np.unique(np.geomspace(least, most, 6).round().astype(int))
+    sizes, train, validation = learning_curve(
+        model, X, y, train_sizes=sizes, cv=folds, scoring=scoring, error_score="raise"
+    )
+    return pd.DataFrame(
+        {
+            "value": np.repeat(sizes, len(folds)),
+            "fold": np.tile(np.arange(len(folds)), len(sizes)),
+            "train": train.ravel(),
+            "validation": validation.ravel(),
+        }
+    )
