@@ -44,9 +44,7 @@ def full_size(models=46_400):
     seconds = timed(lambda: study.compute(runs, 10_000, seed=0, n_jobs=1))[1]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(
-        f"study of {models:,} models: {seconds:.0f} s, process peak {megabytes:.0f} MB (goal: 2,000)"
-    )
+    print(f"study of {models:,} models: {seconds:.0f} s, peak {megabytes:.0f} MB (goal: 2,000)")
 
 
 if __name__ == "__main__":
