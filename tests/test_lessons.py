@@ -64,7 +64,8 @@ def test_a_constant_from_two_sets(run):
 
 
 def test_more_coefficients_than_points_are_explained(run):
-    words = run("01", degrees=[12, 12], n_sets=50)
+    words = run("01", degrees=[12, 12], n_sets=3)
+    assert re.search(r"Degree 12 .*overfits", words)
     assert words.count("Its 13 coefficients outnumber the 10 points") == 1
 
 

@@ -65,7 +65,7 @@ def fits_and_errors(
         squeeze=False,
         sharex="col",
     )
-    reach = max(3.5 * noise, 0.05, *(abs(e.mean()) + 2.8 * e.std() for e in errors.values()))
+    reach = max(3.5 * noise, 0.05, *(1.1 * abs(e.mean()) + 2.8 * e.std() for e in errors.values()))
     height = max(2.0, 1 + 4 * noise)
     grid = np.linspace(-reach, reach, 801)
     for (left, right), (degree, stack) in zip(axes, fits.items(), strict=True):
@@ -152,21 +152,24 @@ def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -
         base = base + np.asarray(values)
     left.annotate("least", (degree[base.argmin()], base.min()), (0, 14), **_POINTER)
     left.set(title="Exact, stacked", ylabel="expected squared error on new data")
-    left.set_ylim(0, 1.15 * base.max())
-    left.legend(loc="upper center", ncols=3, handlelength=1, columnspacing=1)
+    # One wild degree would flatten every other bar.
+    top = min(base.max(), 3 * base[0])
+    left.set_ylim(0, 1.05 * top)
+    if top < base.max():
+        left.set_title("Exact, stacked (tall bars are cut)")
 
     floor = max(_FLOOR, 0.3 * exact["squared_bias"].min(), 1e-6 * noise**2)
     for term in ("squared_bias", "variance"):
         if exact[term].max() <= floor:
             continue
         value, reach = simulated[term], 2 * simulated[f"{term}_se"]
-        right.plot(degree, exact[term], **_style(term, marker=""), lw=1.2, label=_NAMES[term])
-        colour = _style(term)["color"]
-        right.vlines(degree, (value - reach).clip(floor), (value + reach).clip(floor), color=colour)
-        right.plot(degree, value.where(value > floor), **_style(term, linestyle=""), mfc="w")
+        right.plot(degree, exact[term], **_style(term, marker=""), lw=1.2)
+        colour, place = _style(term)["color"], degree + (0.08 if term == "variance" else -0.08)
+        right.vlines(place, (value - reach).clip(floor), (value + reach).clip(floor), color=colour)
+        right.plot(place, value.where(value > floor), **_style(term, linestyle=""), mfc="w")
     right.set(title="Exact (lines) and simulated (± 2 s.e.)", ylabel="squared error", yscale="log")
     right.set_ylim(bottom=floor)
-    right.legend(loc="lower left")
+    legend_row(fig, left)
     for ax in (left, right):
         ax.set_xlabel("degree")
         ax.xaxis.set_major_locator(MaxNLocator(10, integer=True))
@@ -216,6 +219,7 @@ def cures(ridge: pd.DataFrame, averaging: pd.DataFrame, degree: int, squared_bia
         right.loglog(averaging["members"], averaging[term].clip(_FLOOR), **_style(term))
     best = ridge.loc[ridge["error"].idxmin()]
     left.annotate("least", (best["ridge"], max(best["error"], _FLOOR)), (0, 18), **_POINTER)
+    left.margins(x=0.08)
     low = max(min(best["error"] / 30, averaging["error"].min() / 3), _FLOOR / 2)
     left.set(title="Ridge (exact)", xlabel="penalty λ", ylabel="squared error")
     left.set_ylim(low, 3 * max(ridge["error"].max(), averaging["error"].max()))
