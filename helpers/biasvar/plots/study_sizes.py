@@ -1,0 +1,170 @@
+"""Figures of model size against error."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
+
+from biasvar.plots import _study, theme
+from biasvar.srbench.stats.correlations import BETWEEN, ERRORS, UNITS
+
+__all__ = ["correlations", "held_fixed", "left_out", "pareto", "three_units"]
+
+_MARKERS = {"rmse": "^", "bias": "o", "root_variance": "s"}
+
+
+def _correlation_axis(ax: Any, label: str = "rank correlation") -> None:
+    ax.axvline(0, color=theme.INK, linewidth=0.7)
+    ax.set(xlim=(-1.06, 1.06), xticks=[-1, -0.5, 0, 0.5, 1], xlabel=label)
+    ax.xaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
+
+
+def _name_points(ax: Any, x: Any, y: Any, names: Any) -> None:
+    """Label each point in the first place round it that is free. Call it after setting limits."""
+    ax.figure.draw_without_rendering()
+    inside = ax.get_window_extent()
+    centres = ax.transData.transform(np.column_stack([x, y]))
+    taken = [Bbox.from_bounds(a - 4, b - 4, 8, 8) for a, b in centres]
+    places = [(side * 5, rise) for rise in (6, -7, 0, 12, -13, 19, -20) for side in (1, -1)]
+    for point, name in zip(zip(x, y, strict=True), names, strict=True):
+        label = ax.annotate(_study.name(name), point, (0, 0), textcoords="offset points", size=7.5)
+        label.set(va="center", in_layout=False)
+        for place in (*places, places[0]):
+            label.set(position=place, ha="left" if place[0] > 0 else "right")
+            box = label.get_window_extent().padded(1.5)
+            if inside.x0 < box.x0 and box.x1 < inside.x1 and not box.count_overlaps(taken):
+                break
+        taken.append(box)
+
+
+def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
+    """From ``ranked_points`` and ``size_correlations``: size against RMSE, a panel per unit."""
+    found = table[(table["count"] == "size") & (table["measure"] == "rmse")].set_index("unit")
+    fig: Figure
+    fig, axes = theme.figure(
+        "The same cells, three questions: does the RMSE rise or fall with size?",
+        columns=3,
+        height=3.2,
+        sharey=True,
+    )
+    for ax, unit in zip(axes, UNITS, strict=True):
+        ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="rank by size")
+        ax.set_xticks([0.1, 0.9], ["small", "large"])
+        ax.set_yticks([0.1, 0.9], ["low", "high"])
+        ax.tick_params(length=0)
+        if unit not in found.index:
+            ax.set_title(unit)
+            ax.text(0.5, 0.5, "not testable", ha="center", color=theme.MUTED)
+            continue
+        ax.set_title(f"{unit}: {found.loc[unit, 'value']:+z.2f}".replace("-", "−"))
+        rows = points[points["unit"] == unit]
+        dots = rows.groupby(["size", "rmse"]).size().rename("n").reset_index()
+        areas = np.maximum(dots["n"] * min(20, 2500 / len(rows)), 2)
+        ax.scatter(dots["size"], dots["rmse"], areas, theme.MODEL, alpha=0.7, linewidth=0)
+        if rows["size"].nunique() > 1:
+            ends = np.array([rows["size"].min(), rows["size"].max()])
+            line = np.polynomial.Polynomial.fit(rows["size"], rows["rmse"], 1)
+            ax.plot(ends, line(ends), color=theme.INK, linewidth=1.2 if unit != BETWEEN else 0.6)
+    axes[0].set_ylabel("rank by RMSE")
+    if BETWEEN in found.index:
+        rows = points[points["unit"] == BETWEEN]
+        _name_points(axes[-1], rows["size"], rows["rmse"], rows["algorithm"])
+    return fig
+
+
+def _by_unit(table: pd.DataFrame, title: str, key: str, styles: dict[str, Any]) -> Figure:
+    fig: Figure
+    fig, axes = theme.figure(title, columns=2, height=2.9, sharey=True)
+    for ax, size in zip(axes, ("size", "nodes"), strict=True):
+        marks = []
+        for (kind, style), shift in zip(styles.items(), _study.offsets(len(styles)), strict=True):
+            rows = table[(table["count"] == size) & (table[key] == kind)]
+            heights = rows["unit"].map(UNITS.index).to_numpy(float) + shift
+            marks.append(_study.whiskers(ax, rows, heights, **style))
+        for row, unit in enumerate(UNITS):
+            if not ((table["unit"] == unit) & (table["count"] == size)).any():
+                ax.text(0.05, row, "not testable", va="center", color=theme.MUTED)
+        _correlation_axis(ax)
+        _study.list_down(ax, UNITS)
+        ax.set_title(_study.LABELS[size])
+    _study.legend(fig, marks, [style["label"] for style in styles.values()])
+    return fig
+
+
+def correlations(table: pd.DataFrame) -> Figure:
+    """From ``size_correlations``: a row per unit, and a panel per way of counting."""
+    styles = {
+        y: {"colour": _study.COLOURS[y], "marker": _MARKERS[y], "label": _study.LABELS[y]}
+        for y in ERRORS
+    }
+    title = "Left of zero, larger models err less; right of it, they err more"
+    return _by_unit(table, title, "measure", styles)
+
+
+def held_fixed(table: pd.DataFrame) -> Figure:
+    """From ``error_held_fixed``."""
+    style = {"colour": theme.VARIANCE, "marker": "s", "markersize": 5}
+    styles = {
+        "plain": style | {"mfc": "white", "label": "size and variance"},
+        "partial": style | {"mec": theme.INK, "label": "the same, with the RMSE held fixed"},
+    }
+    title = "A gap between the two marks is the distortion by accuracy"
+    return _by_unit(table, title, "kind", styles)
+
+
+def left_out(table: pd.DataFrame, without: pd.DataFrame) -> Figure:
+    """From ``size_correlations`` and ``leave_one_out``: a row per algorithm left out."""
+    order = ["", *sorted(set(without["without"]), key=str.lower)]
+    rows = pd.concat([table[table["count"] == "size"].assign(without=""), without])
+    fig: Figure
+    fig, axes = theme.figure(
+        "A row unlike the first shows a result that rests on one algorithm",
+        columns=3,
+        height=1.6 + 0.33 * len(order),
+        sharey=True,
+    )
+    for ax, unit in zip(axes, UNITS, strict=True):
+        marks = []
+        for y, shift in zip(ERRORS, _study.offsets(len(ERRORS)), strict=True):
+            here = rows[(rows["unit"] == unit) & (rows["measure"] == y)]
+            heights = here["without"].map(order.index).to_numpy(float) + shift
+            marks.append(_study.whiskers(ax, here, heights, _study.COLOURS[y], marker=_MARKERS[y]))
+        _correlation_axis(ax, "correlation with size")
+        _study.list_down(ax, ["all", *(f"without {_study.name(name)}" for name in order[1:])])
+        ax.set_title(unit)
+    _study.legend(fig, marks, [_study.LABELS[y] for y in ERRORS])
+    return fig
+
+
+def pareto(table: pd.DataFrame) -> Figure:
+    """From ``ranks.pareto``: a panel per way of counting size."""
+    fig: Figure
+    fig, axes = theme.figure(
+        "On the front, no other algorithm is both smaller and more accurate",
+        columns=2,
+        height=4.0,
+        sharey=True,
+    )
+    x, y = (
+        table[[f"{axis}_{end}" for end in ("rank", "low", "high")]] for axis in ("size", "rmse")
+    )
+    xlim, ylim = ((ends.min(axis=None) - 0.5, ends.max(axis=None) + 0.5) for ends in (x, y))
+    groups = list(table.groupby("count", sort=False))
+    for ax, (size, rows) in zip(axes, groups, strict=True):
+        ax.hlines(rows["rmse_rank"], rows["size_low"], rows["size_high"], theme.NOISE, lw=1)
+        ax.vlines(rows["size_rank"], rows["rmse_low"], rows["rmse_high"], theme.NOISE, lw=1)
+        on, off = rows[rows["on_front"]].sort_values("size_rank"), rows[~rows["on_front"]]
+        line = {"color": theme.MODEL, "linewidth": 1, "drawstyle": "steps-post", "markersize": 6}
+        marks = ax.plot(on["size_rank"], on["rmse_rank"], "o-", **line)
+        marks += ax.plot(off["size_rank"], off["rmse_rank"], "o", color=theme.MUTED, mfc="white")
+        ax.set(xlim=xlim, ylim=ylim, xlabel=f"mean rank by {_study.LABELS[size]} (1: smallest)")
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True))
+    axes[0].set_ylabel("mean rank by RMSE (1: lowest)")
+    _study.legend(fig, marks, ["on the front", "behind it"])
+    for ax, (_, rows) in zip(axes, groups, strict=True):
+        _name_points(ax, rows["size_rank"], rows["rmse_rank"], rows["algorithm"])
+    return fig

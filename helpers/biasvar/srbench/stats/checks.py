@@ -1,0 +1,57 @@
+"""Whether the cells agree with the errors recorded at training, and which are ruled by a pole."""
+
+import numpy as np
+import pandas as pd
+
+from biasvar.srbench.audit import AGREE_FLOOR
+from biasvar.srbench.cells import CELL
+
+POLE = 0.1
+"""A cell is ruled by a pole if one point holds more than this share of its error."""
+CLOSE = 1.1
+
+
+def against_recorded(study_cells: pd.DataFrame) -> pd.DataFrame:
+    """A row per cell: the root of squared bias plus variance, and of the mean recorded test MSE.
+
+    Both are relative to the truth's standard deviation. ``agrees`` is NaN without a record.
+    """
+    squares = {
+        "recomputed": study_cells["squared_bias"] + study_cells["variance"],
+        "recorded": study_cells["reported_error"],
+        "resampled": study_cells["resampled_error"],
+    }
+    roots = (pd.DataFrame(squares, dtype=float) ** 0.5).div(study_cells["truth_sd"], axis=0)
+    roots = roots.clip(lower=AGREE_FLOOR)
+
+    def close(column: str) -> "pd.Series[float]":
+        near = (roots[column] / roots["recomputed"]).between(1 / CLOSE, CLOSE)
+        return near.astype(float).where(roots[column].notna(), np.nan)
+
+    return (
+        study_cells[CELL]
+        .join(roots)
+        .assign(
+            agrees=close("recorded"),
+            repeats=close("resampled"),
+            # Round-off has peaks too, but they are not poles.
+            pole=(study_cells["top_point_share"] > POLE) & (roots["recomputed"] > AGREE_FLOOR),
+            points_dropped=study_cells["points_dropped"],
+        )
+    )
+
+
+def by_algorithm(checked: pd.DataFrame) -> pd.DataFrame:
+    """A row per algorithm, from the rows of ``against_recorded``."""
+    marked = checked.assign(
+        smooth=checked["agrees"].mask(checked["pole"]), dropped=checked["points_dropped"] > 0
+    )
+    table = marked.groupby("algorithm", as_index=False).agg(
+        cells=("pole", "size"),
+        poles=("pole", "sum"),
+        dropped=("dropped", "sum"),
+        agrees=("agrees", "mean"),
+        smooth=("smooth", "mean"),
+    )
+    names = {"poles": "ruled by a pole", "dropped": "with points dropped"}
+    return table.rename(columns=names | {"agrees": "agree", "smooth": "agree, if no pole"})

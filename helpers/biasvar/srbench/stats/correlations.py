@@ -1,0 +1,185 @@
+"""Rank correlations between measures, with a problem, an algorithm or neither held fixed.
+
+Each is Pearson's correlation of ranks that were taken, and centred, inside groups. With one group
+it is Spearman's.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.intervals import Estimate, Floats
+from biasvar.srbench.stats.measures import complete
+from biasvar.srbench.stats.ranks import BLOCK, rank_draws
+
+UNITS = PROBLEM, ALGORITHM, BETWEEN = (
+    "within a problem",
+    "within an algorithm",
+    "between algorithms",
+)
+FEWEST = 3
+"""A correlation needs this many algorithms (or problems) to rank; a partial one, one more."""
+
+ERRORS = ("rmse", "bias", "root_variance")
+
+
+class Correlations:
+    """The correlations among ``columns`` in one unit, on each resample of the problems."""
+
+    def __init__(
+        self,
+        cells: pd.DataFrame,
+        columns: Sequence[str],
+        unit: str,
+        seed: int,
+        problems: Sequence[str] = (),
+    ) -> None:
+        """``problems``, in the unit of an algorithm, lets several algorithms share resamples."""
+        self._columns = list(columns)
+        cells = cells if unit == ALGORITHM else complete(cells)
+        self.problems = int(cells["dataset"].nunique())
+        self._ranked = self.problems if unit == ALGORITHM else cells["algorithm"].nunique()
+        if self._ranked < FEWEST:
+            self._products = np.zeros((1 + intervals.RESAMPLES, len(columns), len(columns)))
+        elif unit == ALGORITHM:
+            names = list(problems) or sorted(set(cells["dataset"]))
+            self._products = _within_algorithms(cells, self._columns, names, seed)
+        else:
+            products = {PROBLEM: _within_problems, BETWEEN: _between_algorithms}[unit]
+            self._products = products(cells, self._columns, seed)
+
+    def draws(self, x: str, y: str, fixed: str = "") -> Floats:
+        """NaN where a measure does not vary, or where ``fixed`` leaves nothing of it."""
+        if fixed:
+            xy, xz, yz = self.draws(x, y), self.draws(x, fixed), self.draws(y, fixed)
+            left = (1 - xz**2) * (1 - yz**2) * (self._ranked > FEWEST)
+            return _ratio(xy - xz * yz, left)
+        i, j = self._columns.index(x), self._columns.index(y)
+        return _ratio(self._products[:, i, j], self._products[:, i, i] * self._products[:, j, j])
+
+    def of(self, x: str, y: str, fixed: str = "") -> Estimate:
+        return intervals.estimate(self.draws(x, y, fixed), self.problems)
+
+
+def _ratio(top: Floats, square: Floats) -> Floats:
+    ratio = top / np.sqrt(np.where(square > 1e-12, square, np.nan))
+    return np.asarray(np.clip(ratio, -1, 1).round(12))
+
+
+def _within_problems(blocks: pd.DataFrame, columns: list[str], seed: int) -> Floats:
+    centre = (blocks["algorithm"].nunique() + 1) / 2
+    ranks = blocks.groupby(BLOCK)[columns].rank() - centre
+    each = np.array(
+        [own.to_numpy().T @ own.to_numpy() for _, own in ranks.groupby(blocks["dataset"])]
+    )
+    return np.tensordot(intervals.counts(len(each), seed), each, 1)
+
+
+def _within_algorithms(
+    cells: pd.DataFrame, columns: list[str], problems: list[str], seed: int
+) -> Floats:
+    counts = intervals.counts(len(problems), seed)
+    products = np.zeros((len(counts), len(columns), len(columns)))
+    for _, group in cells.groupby(["algorithm", "target_noise"]):
+        weights = counts[:, pd.Index(problems).get_indexer(group["dataset"])]
+        values = group[columns].to_numpy(float).T
+        # Twice a centred rank is the number of values below less the number above, so one matrix
+        # product ranks every resample, without sorting any.
+        ranks = (weights @ np.sign(values[:, None, :] - values[:, :, None])).transpose(1, 0, 2)
+        size = np.maximum(weights.sum(axis=1), 1)[:, None, None]
+        products += (ranks * weights[:, None, :]) @ ranks.transpose(0, 2, 1) / size**2
+    return products
+
+
+def _between_algorithms(blocks: pd.DataFrame, columns: list[str], seed: int) -> Floats:
+    means = np.stack([rank_draws(blocks, column, seed) for column in columns], axis=1)
+    ranks = stats.rankdata(means, axis=2) - (means.shape[2] + 1) / 2
+    return np.asarray(ranks @ ranks.transpose(0, 2, 1))
+
+
+TERM_PAIRS = (
+    ("rmse", "root_variance"),
+    ("rmse", "bias"),
+    ("rmse", "null_bias"),
+    ("rmse", "corrected_bias"),
+    ("bias", "root_variance"),
+    ("null_bias", "null_root_variance"),
+)
+
+
+def term_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """For each algorithm, across problems: the two terms against error and against each other."""
+    columns = sorted({column for pair in TERM_PAIRS for column in pair})
+    rows: list[tuple[object, ...]] = []
+    for algorithm, own in cells.groupby("algorithm"):
+        found = Correlations(own, columns, ALGORITHM, seed)
+        rows += [(algorithm, x, y, *found.of(x, y)) for x, y in TERM_PAIRS]
+    return _known(intervals.table(rows, "algorithm", "x", "y"))
+
+
+def size_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per unit, way of counting size and measure of error."""
+    errors = (*ERRORS, "corrected_bias")
+    rows: list[tuple[object, ...]] = []
+    for unit in UNITS:
+        found = Correlations(cells, ["size", "nodes", *errors], unit, seed)
+        rows += [(unit, x, y, *found.of(x, y)) for x in ("size", "nodes") for y in errors]
+    return _known(intervals.table(rows, "unit", "count", "measure"))
+
+
+def leave_one_out(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The reported size's correlations without each algorithm in turn, on the same blocks."""
+    rows: list[tuple[object, ...]] = []
+    for unit in UNITS:
+        used = cells if unit == ALGORITHM else complete(cells)
+        for algorithm in sorted(set(used["algorithm"])):
+            found = Correlations(
+                used[used["algorithm"] != algorithm], ["size", *ERRORS], unit, seed
+            )
+            rows += [(unit, algorithm, y, *found.of("size", y)) for y in ERRORS]
+    return _known(intervals.table(rows, "unit", "without", "measure"))
+
+
+def error_held_fixed(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Size against variance: ``plain``, ``partial`` (the RMSE held fixed) and the ``change``."""
+    rows: list[tuple[object, ...]] = []
+    for unit in UNITS:
+        found = Correlations(cells, ["size", "nodes", "rmse", "root_variance"], unit, seed)
+        for size in ("size", "nodes"):
+            plain, partial = (found.draws(size, "root_variance", fixed) for fixed in ("", "rmse"))
+            kinds = {"plain": plain, "partial": partial, "change": partial - plain}
+            rows += [
+                (unit, size, kind, *intervals.estimate(draws, found.problems))
+                for kind, draws in kinds.items()
+                if not np.isnan(partial[0])
+            ]
+    return intervals.table(rows, "unit", "count", "kind")
+
+
+def difficulty(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Within an algorithm: the size of the true formula against the models' size and error."""
+    found = Correlations(cells, ["formula_size", "size", "rmse"], ALGORITHM, seed)
+    rows: list[tuple[object, ...]] = [(y, *found.of("formula_size", y)) for y in ("size", "rmse")]
+    return _known(intervals.table(rows, "measure"))
+
+
+def ranked_points(cells: pd.DataFrame) -> pd.DataFrame:
+    """What each unit correlates: size and RMSE, as ranks scaled to lie between 0 and 1."""
+    columns = ["size", "rmse"]
+
+    def scaled(rows: pd.DataFrame, group: list[str], unit: str) -> pd.DataFrame:
+        groups = rows.groupby(group)
+        ranks = (groups[columns].rank() - 0.5).div(groups["rmse"].transform("size"), axis=0)
+        return rows[["algorithm", *BLOCK]].join(ranks).assign(unit=unit)
+
+    within = scaled(complete(cells), BLOCK, PROBLEM)
+    between = within.groupby("algorithm", as_index=False)[columns].mean().assign(unit=BETWEEN)
+    across = scaled(cells, ["algorithm", "target_noise"], ALGORITHM)
+    return pd.concat([within, across, between], ignore_index=True)
+
+
+def _known(table: pd.DataFrame) -> pd.DataFrame:
+    return table.dropna(subset="value", ignore_index=True)

@@ -1,0 +1,158 @@
+"""Algorithms side by side: mean ranks, medians, tests of their differences, the Pareto front."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.measures import MAIN, complete
+
+ALPHA = 0.05
+BLOCK = ["dataset", "target_noise"]
+
+
+def rank_draws(blocks: pd.DataFrame, column: str, seed: int) -> pd.DataFrame:
+    """Mean ranks in complete blocks, from 1 up: a column per algorithm, a row per resample."""
+    return intervals.means(blocks, blocks.groupby(BLOCK)[column].rank(), seed)
+
+
+def mean_ranks(
+    cells: pd.DataFrame, seed: int, columns: Sequence[str] = (*MAIN, "corrected_bias")
+) -> pd.DataFrame:
+    """A row per noise level, measure and algorithm."""
+    rows: list[tuple[object, ...]] = []
+    for level, group in cells.groupby("target_noise"):
+        blocks = complete(group)
+        for column in columns if len(blocks) else ():
+            for algorithm, draws in rank_draws(blocks, column, seed).items():
+                rank = intervals.estimate(draws, blocks["dataset"].nunique())
+                rows.append((level, column, algorithm, *rank))
+    return intervals.table(rows, "target_noise", "measure", "algorithm")
+
+
+def overall_ranks(cells: pd.DataFrame, seed: int, columns: Sequence[str] = MAIN) -> pd.DataFrame:
+    """A row per measure and algorithm, over the complete blocks of all noise levels."""
+    blocks = complete(cells)
+    rows: list[tuple[object, ...]] = [
+        (column, algorithm, *intervals.estimate(draws, blocks["dataset"].nunique()))
+        for column in (columns if len(blocks) else ())
+        for algorithm, draws in rank_draws(blocks, column, seed).items()
+    ]
+    return intervals.table(rows, "measure", "algorithm")
+
+
+def medians(cells: pd.DataFrame, seed: int, columns: Sequence[str] = MAIN) -> pd.DataFrame:
+    """Like ``mean_ranks``, on the same blocks. An algorithm without a rank has its own cells."""
+    rows: list[tuple[object, ...]] = []
+    for level, group in cells.groupby("target_noise"):
+        blocks = complete(group)
+        used = group.index.isin(blocks.index) | ~group["algorithm"].isin(blocks["algorithm"])
+        rows += [
+            (level, column, algorithm, *intervals.median(own, column, seed))
+            for column in columns
+            for algorithm, own in group[used].groupby("algorithm")
+        ]
+    return intervals.table(rows, "target_noise", "measure", "algorithm")
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Friedman's test of one measure at one noise level, and Nemenyi's test of each pair."""
+
+    target_noise: float
+    measure: str
+    problems: int
+    ranks: "pd.Series[float]"
+    concordance: float
+    """Kendall's W: 0 if the problems do not agree on an order, 1 if they all do."""
+    p: float
+    critical_difference: float
+    pair_p: pd.DataFrame
+    """All 1 if Friedman's test finds no difference."""
+
+
+def compare(cells: pd.DataFrame, columns: Sequence[str] = MAIN) -> list[Comparison]:
+    """The tests at each level with enough blocks. Levels share problems, so they are not pooled."""
+    levels = (complete(group) for _, group in cells.groupby("target_noise"))
+    return [
+        _compare(blocks, column)
+        for blocks in levels
+        if blocks["dataset"].nunique() >= intervals.MIN_PROBLEMS
+        for column in columns
+    ]
+
+
+def _compare(blocks: pd.DataFrame, column: str) -> Comparison:
+    # It takes seconds to import, and most callers of this module never need it.
+    from scikit_posthocs import posthoc_nemenyi_friedman
+
+    ranks = blocks.pivot(index="dataset", columns="algorithm", values=column).rank(axis=1)
+    n, k = ranks.shape
+    if (ranks == (k + 1) / 2).all(axis=None):
+        statistic, p = 0.0, 1.0
+    elif k == 2:
+        # SciPy asks for three algorithms. For two, Friedman's test is the sign test.
+        wins, losses = (int((ranks.iloc[:, 0] == place).sum()) for place in (1, 2))
+        statistic = (wins - losses) ** 2 / (wins + losses)
+        p = stats.binomtest(wins, wins + losses).pvalue
+    else:
+        statistic, p = stats.friedmanchisquare(*ranks.to_numpy().T)
+    pairs = posthoc_nemenyi_friedman(ranks.to_numpy()).to_numpy() if p < ALPHA else 1.0
+    critical = stats.studentized_range.isf(ALPHA, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
+    return Comparison(
+        target_noise=float(blocks["target_noise"].iloc[0]),
+        measure=column,
+        problems=n,
+        ranks=ranks.mean().sort_values(kind="stable"),
+        concordance=float(statistic / (n * (k - 1))),
+        p=float(p),
+        critical_difference=float(critical),
+        pair_p=pd.DataFrame(pairs, index=list(ranks), columns=list(ranks)),
+    )
+
+
+def friedman_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    """A row per comparison."""
+    columns = ["target_noise", "measure", "problems", "concordance", "p", "critical_difference"]
+    rows = [
+        [getattr(one, column) for column in columns]
+        + [int((one.pair_p < ALPHA).to_numpy().sum()) // 2, sum(range(len(one.ranks)))]
+        for one in comparisons
+    ]
+    return pd.DataFrame(rows, columns=[*columns, "pairs_apart", "pairs"])
+
+
+def pair_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    """A row per comparison and pair of algorithms, the one with the lower rank first."""
+    rows = [
+        (one.target_noise, one.measure, a, b, one.ranks[b] - one.ranks[a], one.pair_p.loc[a, b])
+        for one in comparisons
+        for place, a in enumerate(one.ranks.index)
+        for b in one.ranks.index[place + 1 :]
+    ]
+    return pd.DataFrame(rows, columns=["target_noise", "measure", "lower", "higher", "gap", "p"])
+
+
+def pareto(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per way of counting size and algorithm: whether no other is smaller and better.
+
+    ``stability`` is the share of the resamples in which the algorithm is on the front.
+    """
+    blocks = complete(cells)
+    problems = blocks["dataset"].nunique()
+    rows = []
+    for size in ("size", "nodes") if problems else ():
+        sizes, errors = (rank_draws(blocks, column, seed) for column in (size, "rmse"))
+        typical = blocks.groupby("algorithm")[size].median()
+        for name in sizes:
+            small, good = sizes.sub(sizes[name], axis=0), errors.sub(errors[name], axis=0)
+            front = ~((small <= 0) & (good <= 0) & (small + good < 0)).any(axis=1)
+            stability = front[1:].mean() if problems >= intervals.MIN_PROBLEMS else np.nan
+            spans = [intervals.estimate(draws[name], problems)[:3] for draws in (sizes, errors)]
+            rows.append((size, name, typical[name], *spans[0], *spans[1], front[0], stability))
+    ends = [f"{axis}_{end}" for axis in ("size", "rmse") for end in ("rank", "low", "high")]
+    columns = ["count", "algorithm", "median_size", *ends, "on_front", "stability"]
+    return pd.DataFrame(rows, columns=columns)

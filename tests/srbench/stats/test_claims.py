@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+
+from biasvar.srbench import claims, published
+from biasvar.srbench.claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTABLE, Part
+from biasvar.srbench.findings import verdicts
+from biasvar.srbench.stats.intervals import Estimate
+from biasvar.srbench.stats.measures import measure
+
+GOOD, FAIR, POOR = (0.01, 0.01, 20), (0.1, 0.1, 20), (0.5, 0.5, 20)
+BIASED, SCATTERED = (0.3, 0.05, 20), (0.05, 0.3, 20)
+
+
+def both_grow(hardness, _):
+    return 0.01 * 50**hardness, 0.01 * 50**hardness, 20
+
+
+def only_variance(hardness, _):
+    return 0, 0.01 * 50**hardness, 20
+
+
+def only_bias(hardness, _):
+    return 0.01 * 50**hardness, 0, 20
+
+
+def sized(size):
+    return 0.1, 0.1, size
+
+
+def noise_spoils(_, level):
+    return POOR if level == 0.1 else GOOD
+
+
+LESS_BIASED = {"a": (0.4, 0.1, 10), "b": (0.2, 0.1, 20), "c": (0.1, 0.1, 40)}
+SIZES = {"gplearn": sized(10), "GP-GOMEA": sized(30), "Operon": sized(90)}
+
+CASES = [
+    (1, HOLDS, dict.fromkeys("abc", both_grow)),
+    (1, HOLDS, {"a": both_grow, "b": both_grow, "c": only_bias}),
+    (1, FAILS, {"a": both_grow, "b": both_grow, "c": only_bias, "d": only_bias}),
+    (1, FAILS, dict.fromkeys("abc", only_variance)),
+    (1, UNTESTABLE, dict.fromkeys("ab", both_grow)),
+    (1, UNTESTABLE, dict.fromkeys("abc", (0, 0, 5))),
+    (2, HOLDS, {"AIFeynman": BIASED, "ITEA": BIASED, "FFX": BIASED, "Operon": SCATTERED}),
+    (2, FAILS, {"AIFeynman": BIASED, "ITEA": SCATTERED, "FFX": BIASED}),
+    (2, INCONCLUSIVE, {"ITEA": FAIR}),
+    (2, UNTESTABLE, {"Operon": BIASED}),
+    (2, UNTESTABLE, {"FFX": (0, 0, 5)}),
+    (3, HOLDS, LESS_BIASED),
+    (3, HOLDS, LESS_BIASED | {"FFX": (0.9, 0.1, 300)}),
+    (3, FAILS, LESS_BIASED | {"d": (0.9, 0.1, 300), "e": (1.8, 0.1, 600)}),
+    (3, FAILS, {name: sized(10 * 2**i) for i, name in enumerate("abcdefgh")}),
+    (3, UNTESTABLE, {"a": GOOD, "b": POOR, "FFX": FAIR}),
+    (4, HOLDS, {name: sized(10 * 2**i) for i, name in enumerate("abcdefgh")}),
+    (4, FAILS, {"a": (0.1, 0.1, 10), "b": (0.1, 0.2, 20), "c": (0.1, 0.4, 40)}),
+    (4, FAILS, {"a": (0.1, 0.4, 10), "b": (0.1, 0.2, 20), "c": (0.1, 0.1, 40)}),
+    (4, UNTESTABLE, {"a": (0.1, 0, 10), "b": (0.1, 0, 20), "c": (0.1, 0, 40)}),
+    (5, HOLDS, {"Operon": GOOD, "GP-GOMEA": GOOD, "AFP": FAIR, "DSR": POOR}),
+    (5, FAILS, {"Operon": GOOD, "GP-GOMEA": POOR, "AFP": FAIR}),
+    (5, FAILS, {"Operon": GOOD, "GP-GOMEA": GOOD, "FFX": (0.5, 0.001, 20)}),
+    (5, FAILS, {"Operon": noise_spoils, "GP-GOMEA": GOOD, "AFP": FAIR}),
+    (5, INCONCLUSIVE, {"Operon": GOOD, "GP-GOMEA": FAIR, "AFP": FAIR}),
+    (5, UNTESTABLE, {"Operon": GOOD, "GP-GOMEA": GOOD}),
+    (5, UNTESTABLE, {"Operon": GOOD, "AFP": FAIR, "DSR": POOR}),
+    (6, HOLDS, SIZES | {"FFX": sized(300)}),
+    (6, FAILS, SIZES | {"EPLEX": sized(300)}),
+    (6, FAILS, SIZES | {"GP-GOMEA": sized(3)}),
+    (6, UNTESTABLE, {"Operon": sized(90), "FFX": sized(300)}),
+    (7, HOLDS, {"FFX": BIASED, "AIFeynman": BIASED, "AFP": SCATTERED, "DSR": SCATTERED}),
+    (7, FAILS, {"FFX": SCATTERED, "AIFeynman": GOOD, "AFP": BIASED, "DSR": BIASED}),
+    (7, UNTESTABLE, {"FFX": BIASED, "of unknown kind": SCATTERED}),
+]
+
+
+@pytest.mark.parametrize(("number", "expected", "recipes"), CASES)
+def test_a_claim_on_predictions_whose_answer_is_known(cells_of, number, expected, recipes):
+    cells = measure(cells_of(recipes, problems=60, levels=(0.01, 0.1)))
+    (found,) = claims.judge(cells, 0, [number])
+    assert found.verdict == expected
+    assert found.parts or found.gaps
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (-0.1, 0.1, HOLDS),
+        (0.1, 0.3, INCONCLUSIVE),
+        (-0.5, 0.5, INCONCLUSIVE),
+        (0.2, 0.2, INCONCLUSIVE),
+        (0.21, 0.3, FAILS),
+        (-0.3, -0.21, FAILS),
+        (np.nan, np.nan, UNTESTABLE),
+    ],
+)
+def test_a_part_is_judged_by_its_whole_interval(low, high, expected):
+    assert Part("", Estimate(0, low, high, 50), -0.2, 0.2).verdict == expected
+
+
+def test_a_lack_of_evidence_does_not_show_that_there_is_no_link(cells_of):
+    cells = measure(cells_of({"a": sized(10), "b": sized(20), "c": sized(40)}, problems=10))
+    assert claims.judge(cells, 0, [4])[0].verdict == INCONCLUSIVE
+
+
+def test_the_correction_decides_where_the_papers_estimate_would_mislead(cells_of):
+    # The true share is 0.45, and five models make it look like 0.56.
+    cells = measure(cells_of({"ITEA": (0.45**0.5, 0.55**0.5, 20)}, problems=100, models=5))
+    assert cells["share"].median() > 0.53
+    assert claims.judge(cells, 0, [2])[0].verdict == FAILS
+
+
+@pytest.mark.parametrize("design", [{"problems": 9}, {"models": 4}])
+def test_nothing_is_testable_on_few_problems_or_short_cells(cells_of, design):
+    cells = measure(cells_of(dict.fromkeys(published.MEAN_RANKS, both_grow), **design))
+    table = claims.summary(claims.judge(cells, 0))
+    assert list(table["verdict"]) == [UNTESTABLE] * 7
+    assert table["untested"].str.len().min() > 0
+
+
+def test_a_verdict_says_what_it_left_untested(cells_of):
+    cells = measure(cells_of({"Operon": GOOD, "GP-GOMEA": GOOD, "ITEA": BIASED}))
+    two, five = claims.judge(cells, 0, [2, 5])
+    assert verdicts.label(two) == verdicts.label(five) == "holds, as far as tested"
+    assert "AIFeynman" in verdicts.grounds(two)
+    assert "noise 0, 0.001, 0.01." in verdicts.grounds(five)
+    assert verdicts.tally([two, five]) == "On this data, claims 2 and 5 hold."
+
+
+def test_a_recheck_shows_a_verdict_that_rests_on_poles_or_on_the_count(cells_of):
+    cells = cells_of(SIZES | {"ITEA": SCATTERED, "EPLEX": sized(50)})
+    cells["clipped_variance"] = 0.0
+    cells["clipped_error"] = cells["clipped_squared_bias"]
+    cells["node_count"] = 1000 / cells["model_size"]
+    table = claims.recheck(cells, 0, [2, 6])
+    assert table.to_numpy().tolist() == [
+        [2, FAILS, HOLDS, FAILS, FAILS],
+        [6, HOLDS, HOLDS, HOLDS, FAILS],
+    ]
+    assert verdicts.robustness(table).count("changes") == 2
