@@ -106,4 +106,7 @@ def _cell(value: Any, style: Format | None) -> str:
         return "–"
     if callable(style):
         return style(value)
-    return format(value, style or (".3g" if isinstance(value, float) else ""))
+    if style or not pd.api.types.is_float(value):
+        return format(value, style or "")
+    rounded = float(f"{value:.3g}")
+    return format(rounded, ",.0f" if 1e3 <= abs(rounded) < 1e6 else ".3g")

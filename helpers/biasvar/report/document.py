@@ -1,5 +1,6 @@
 """An executed notebook as a document: the few kinds of block that the site and the PDF show."""
 
+import ast
 import base64
 import re
 from collections import Counter
@@ -26,9 +27,17 @@ class Prose:
 
 
 @dataclass
-class Verbatim:
+class Code:
     text: str
-    kind: Literal["code", "printed"]
+    short: str
+    """Without the statements that only word, draw or save a result."""
+    kind: str = "code"
+
+
+@dataclass
+class Printed:
+    text: str
+    kind: str = "printed"
 
 
 @dataclass
@@ -69,7 +78,7 @@ class Settings:
     kind: str = "settings"
 
 
-Block = Prose | Verbatim | Picture | Table | Settings
+Block = Prose | Code | Printed | Picture | Table | Settings
 
 
 @dataclass
@@ -137,7 +146,7 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
     elif "parameters" in tags(cell):
         yield Settings(owner.settings)
     elif cell.cell_type == "code" and "injected-parameters" not in tags(cell) and cell.source:
-        yield Verbatim(cell.source, "code")
+        yield Code(cell.source, _shorten(cell.source))
     for output in cell.get("outputs", []):
         bundle = output.get("data", {})
         about = output.get("metadata", {}).get("biasvar", {})
@@ -160,7 +169,28 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
             yield Table(header, rows, numeric, name, label("Table"), caption)
         elif plain.strip():
             # Other HTML is shown as its text: it could load from the network, and cannot print.
-            yield Verbatim(_COLOUR_CODE.sub("", plain).rstrip(), "printed")
+            yield Printed(_COLOUR_CODE.sub("", plain).rstrip())
+
+
+def _shorten(source: str) -> str:
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError:  # IPython's own syntax, such as a magic.
+        return source
+    lines = dict(enumerate(source.split("\n"), start=1))
+    for statement in filter(_only_shows, statements):
+        for number in range(statement.lineno, (statement.end_lineno or 0) + 1):
+            lines.pop(number, None)
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines.values())).strip()
+
+
+def _only_shows(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("page"), method))):
+            return method in ("say", "figure", "table", "save", "require")
+        case ast.If() | ast.For():
+            return all(map(_only_shows, [*statement.body, *statement.orelse]))
+    return False
 
 
 def _with_attachments(cell: NotebookNode) -> str:

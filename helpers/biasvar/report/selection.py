@@ -44,7 +44,7 @@ class Job:
 
 def read_values(pairs: Sequence[tuple[str, str]], files: Sequence[Path]) -> dict[str, Value]:
     """The values of ``-f`` and ``-p``. As in papermill, the later wins, and ``-p`` over ``-f``."""
-    values = {}
+    values: dict[str, Value] = {}
     for file in files:
         try:
             guessed = yaml.load(file.read_bytes(), NoDatesSafeLoader) or {}

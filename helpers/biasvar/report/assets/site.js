@@ -8,7 +8,7 @@ if (fold) {
   fold.hidden = false;
   fold.addEventListener("click", () => {
     shown = !shown;
-    for (const cell of document.querySelectorAll("details.code")) cell.open = shown;
+    for (const cell of document.querySelectorAll("details.code, details.aside")) cell.hidden = !shown;
     fold.textContent = shown ? "Hide code" : "Show code";
   });
 }

@@ -51,7 +51,7 @@
   fill: luma(245),
   inset: 6pt,
   radius: 2pt,
-  breakable: it.lines.len() > 14,
+  breakable: it.lines.len() > 18,
   text(7.6pt, breakable(90, it)),
 )
 
@@ -67,7 +67,7 @@
 #let caption(item) = text(9.5pt)[*#item.label.* #breakable(60, item.caption)]
 
 // Each column gets the width of its longest word, and what is left goes to those that would wrap.
-// If even the words do not fit, the type shrinks.
+// If even the words do not fit, the type shrinks; before it gets too small, the table is halved.
 #let frame(item) = layout(room => {
   let span(words, weight) = calc.max(
     0pt,
@@ -84,6 +84,15 @@
     most.push(calc.max(span((name,), "bold"), span(cells, "regular")) + 9pt)
   }
   let factor = calc.min(1, room.width / least.sum())
+  let count = item.header.len()
+  if factor < 0.75 and count > 2 {
+    let half = calc.ceil(count / 2)
+    for columns in (range(half), (0, ..range(half, count))) {
+      let pick(row) = columns.map(i => row.at(i))
+      frame((header: pick(item.header), numeric: pick(item.numeric), rows: item.rows.map(pick)))
+    }
+    return
+  }
   let share = calc.clamp((room.width - least.sum()) / (most.sum() - least.sum() + 0.01pt), 0, 1)
   let cell(i, value) = table.cell(align(if item.numeric.at(i) { end } else { start }, breakable(30, value)))
   show table: set text(9.5pt * factor)
@@ -117,7 +126,7 @@
   breakable(60, eval(item.markup, mode: "markup", scope: scope))
   parbreak()
 } else if item.kind == "code" {
-  raw(item.text, lang: "python", block: true)
+  if item.short != "" { raw(item.short, lang: "python", block: true) }
 } else if item.kind == "printed" {
   raw(item.text, block: true)
 } else if item.kind == "picture" {

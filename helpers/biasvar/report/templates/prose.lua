@@ -37,7 +37,7 @@ end
 
 local function write(blocks)
   local options = {html_math_method = "mathml", wrap_text = "none"}
-  return pandoc.write(pandoc.Pandoc(blocks), html and "html" or "typst-smart", options)
+  return pandoc.write(pandoc.Pandoc(blocks), request.to, options)
 end
 
 local messages = pandoc.log.silence(function()

@@ -1,0 +1,40 @@
+# conda env create -f environment.yml
+# conda activate biasvar
+# python -m pip install --no-deps -e .
+name: biasvar
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - filelock>=3.13
+  - ipykernel>=6.29
+  - ipython>=8.20
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyter_client>=8.6
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - nbval>=0.11
+  - numpy>=1.26
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pandoc>=3.6
+  - papermill>=2.6
+  - pooch>=1.8
+  - pyarrow>=16
+  - pygments>=2.17
+  - pygraphviz>=2.0
+  - pypandoc>=1.15
+  - pyyaml>=6
+  - scikit-learn>=1.6
+  - scikit-posthocs>=0.11
+  - scipy>=1.15
+  - sympy>=1.13
+  - threadpoolctl>=3.1
+  - tqdm>=4.66
+  - typer>=0.15
+  - typst-py>=0.14

@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+from biasvar.notebook import Page, _page, listing
+from biasvar.plots import theme
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    bundles = []
+    monkeypatch.setattr(_page, "display", lambda bundle, **_: bundles.append(bundle))
+    return bundles
+
+
+def test_listing():
+    assert [listing([]), listing("a"), listing("ab*")] == ["none", "a", r"a, b and \*"]
+
+
+def test_a_table_shows_three_digits_and_saves_them_all(shown, monkeypatch, tmp_path):
+    monkeypatch.setenv("BIASVAR_OUT", str(tmp_path))
+    frame = pd.DataFrame({"x": [0.12345, 1234.5, 1.2345e9, np.nan], "share": 0.5})
+    Page("01").table(frame, "t", "A table", {"share": ".0%"})
+    assert shown[1]["text/plain"].split()[2::2] == ["0.123", "1,230", "1.23e+09", "–"]
+    assert "50%" in shown[1]["text/html"]
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "tables" / "01_t.csv"), frame)
+
+
+def test_nothing_is_saved_unless_a_run_asks(shown, monkeypatch, tmp_path):
+    monkeypatch.delenv("BIASVAR_OUT", raising=False)
+    monkeypatch.chdir(tmp_path)
+    Page("01").figure(theme.figure("Title")[0], "f", "Caption", "Alt")
+    Page("01").save(pd.DataFrame({"x": [1]}), "t")
+    assert shown[0]["text/plain"] == "Alt"
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("marks", "images"), [(2_000, 0), (25_000, 1)])
+def test_only_a_heavy_layer_is_printed_as_pixels(marks, images, tmp_path):
+    fig, ax = theme.figure("Still text")
+    ax.scatter(*np.random.default_rng(0).random((2, marks)))
+    theme.save_vector(fig, tmp_path / "f.pdf")
+    page = PdfReader(tmp_path / "f.pdf").pages[0]
+    assert len(page.images) == images
+    assert "Still text" in page.extract_text()

@@ -1,0 +1,156 @@
+import copy
+import re
+
+import nbformat
+import numpy as np
+import pytest
+from pypdf import PdfReader
+
+from biasvar.report.execution import execute
+from biasvar.report.handout import publish
+from biasvar.report.pdf import Style
+from biasvar.report.selection import plan, read_values
+
+DRAW = np.random.default_rng(7).integers(10**5, 10**6)
+COURSE = 'Stats #1: $x$ <b> *&* "q" \\ @a'
+MARGIN = 59
+"""Points, on A4."""
+
+
+@pytest.fixture(scope="module")
+def handouts(lesson, tmp_path_factory):
+    """Publish one run of the two notebooks, with seed 7, in any style."""
+    jobs = plan([lesson.path, lesson.other], read_values([("seed", "7")], []))
+    runs = execute(jobs, tmp_path_factory.mktemp("scratch"), -1, vector=True)
+
+    def write(paper="a4", code=True, solutions=False):
+        out = tmp_path_factory.mktemp("handouts")
+        assert publish(copy.deepcopy(runs), out, Style(COURSE, paper, code, solutions)) == []
+        return out
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def student(handouts):
+    return handouts()
+
+
+def words(page):
+    """Each piece of text on a page, with its size and where it starts."""
+    found = []
+
+    def note(text, outer, inner, font, size):
+        if text.strip():
+            x = inner[4] * outer[0] + inner[5] * outer[2] + outer[4]
+            found.append((text.strip(), size * abs(inner[0] * outer[0]), x))
+
+    page.extract_text(visitor_text=note)
+    return found
+
+
+def test_students_get_no_trace_of_a_solution(student, pdf_text):
+    files = sorted(path.name for path in student.rglob("[!.]*"))
+    lessons = [f"{name}.{kind}" for name in ("41_lesson", "42_other") for kind in ("ipynb", "pdf")]
+    assert files == [*lessons, "course-pack.pdf"]
+    texts = [pdf_text(student / name) for name in ("41_lesson.pdf", "course-pack.pdf")]
+    notebook = nbformat.read(student / "41_lesson.ipynb", 4)
+    for text in [*texts, re.sub(r'"image/png": "[^"]*"', "", nbformat.writes(notebook))]:
+        assert "Double the draw." in text
+        assert f"The draw is {DRAW}" in text
+        assert not re.search(f"hidden|twice|solution|{2 * DRAW}", text, re.IGNORECASE)
+    nbformat.validate(notebook)
+    counts = [cell.execution_count for cell in notebook.cells if cell.get("execution_count")]
+    assert counts == list(range(1, len(counts) + 1))
+    assert sum(cell.source == "*Your answer:*" for cell in notebook.cells) == 2
+
+
+def test_the_teacher_gets_the_answers_to_the_same_numbers(handouts, pdf_text):
+    out = handouts(solutions=True)
+    texts = [pdf_text(out / f"{name}-solutions.pdf") for name in ("41_lesson", "course-pack")]
+    for text in [*texts, (out / "41_lesson-solutions.ipynb").read_text("utf-8")]:
+        for part in ("Hidden prose", "Hidden title", "hidden comment", f"draw is {2 * DRAW}"):
+            assert part in text
+
+
+def test_a_users_text_is_printed_as_typed(lesson, pdf_text, handouts):
+    text = pdf_text(handouts(code=False) / "41_lesson.pdf")
+    assert COURSE in text
+    for name in lesson.awkward:
+        assert f"{name} in prose." in text
+        assert f"{name} 0.25" in text
+
+
+def test_paper_and_code_are_options(student, handouts, pdf_text):
+    a4, letter = student / "41_lesson.pdf", handouts("letter", code=False) / "41_lesson.pdf"
+    sizes = [[round(side) for side in PdfReader(p).pages[0].mediabox[2:]] for p in (a4, letter)]
+    assert sizes == [[595, 842], [612, 792]]
+    assert ["ax.plot(degrees)" in pdf_text(path) for path in (a4, letter)] == [True, False]
+    assert "seed = 7" in pdf_text(letter)
+    assert "page.figure" not in pdf_text(a4)
+
+
+def test_figures_are_vector(student, pdf_text):
+    assert not any(page.images for page in PdfReader(student / "41_lesson.pdf").pages)
+    assert "A rising line" in pdf_text(student / "41_lesson.pdf")
+
+
+def test_wide_content_is_whole_and_large_enough_to_read(student):
+    pieces = [one for page in PdfReader(student / "41_lesson.pdf").pages for one in words(page)]
+    assert max(x for *_, x in pieces) < 595 - MARGIN
+    headers = [(text, size) for text, size, _ in pieces if re.search(r"measure_\d", text)]
+    assert len(set(re.findall(r"measure_\d+", " ".join(text for text, _ in headers)))) == 16
+    assert min(size for _, size in headers) > 7
+
+
+def test_the_contents_give_each_lessons_page(student):
+    pages = [page.extract_text() for page in PdfReader(student / "course-pack.pdf").pages]
+    for title in ("41 A small lesson", "Exercises", "42 The other"):
+        number = int(re.search(rf"{title}[ .\u2060]+(\d+)", pages[0])[1])
+        assert title in pages[number - 1]
+
+
+def test_the_committed_notebooks_print_without_answers_or_stranded_headings(
+    stored_runs, pdf_text, tmp_path
+):
+    runs = stored_runs(tmp_path / "scratch")
+    assert publish(runs, tmp_path, Style("Course", "a4", code=True, solutions=False)) == []
+    for page in PdfReader(tmp_path / "course-pack.pdf").pages[1:]:
+        *_, (last, size, _), _page_number = words(page)
+        assert size < 12, last
+
+    def phrases(text):
+        tokens = re.findall(r"[a-z]{2,}", text.lower())
+        return set(zip(*(tokens[i:] for i in range(6)), strict=False))
+
+    checked = 0
+    for run in runs:
+        sides = {True: "", False: ""}
+        for cell in run.notebook.cells:
+            said = [one.get("data", {}).get("text/markdown", "") for one in cell.get("outputs", [])]
+            sides["solution" in cell.metadata.get("tags", [])] += " ".join([cell.source, *said, ""])
+        answers = phrases(sides[True]) - phrases(sides[False])
+        assert not answers & phrases(pdf_text(tmp_path / f"{run.name}.pdf"))
+        checked += len(answers)
+    assert checked > 100
+
+
+def test_the_command_keeps_the_two_versions_apart(lesson, biasvar, pdf_text, tmp_path):
+    options = ["--title", "My course", "--paper", "Letter", "--no-code", "-p", "seed", 5]
+    biasvar("handout", lesson.other, "--solutions", *options, cwd=tmp_path)
+    assert [path.name for path in (tmp_path / "build").iterdir()] == ["solutions"]
+    text = pdf_text(tmp_path / "build" / "solutions" / "42_other-solutions.pdf")
+    assert "My course" in text
+    assert "other has 5 3" in text
+    assert "assert" not in text
+
+
+def test_a_failure_leaves_the_last_good_pack(lesson, biasvar, tmp_path):
+    (tmp_path / "course-pack.pdf").write_text("the last good pack")
+    printed = biasvar("handout", lesson.other, "-p", "rounds", 0, "--out", tmp_path, code=1)
+    assert "no rounds" in printed
+    assert (tmp_path / "course-pack.pdf").read_text() == "the last good pack"
+
+
+def test_a_handout_never_replaces_its_source(lesson, biasvar):
+    assert "choose another" in biasvar("handout", lesson.path, "--out", lesson.path.parent, code=1)

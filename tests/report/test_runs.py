@@ -1,0 +1,168 @@
+"""Parameter runs, through the command and under plain papermill."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+
+from biasvar._paths import ROOT
+from biasvar.report.refresh import refresh
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-p", "nosie", "0.5"], "Did you mean 'noise'?"),
+        (["-p", "noise", "-0.5"], "ParameterError: noise must be 0 or more"),
+    ],
+)
+def test_plain_papermill_fails_in_the_first_cells(arguments, message, lesson, tmp_path):
+    command = [sys.executable, "-m", "papermill", lesson.path.name, tmp_path / "out.ipynb"]
+    done = subprocess.run(
+        [*command, *arguments],
+        cwd=lesson.path.parent,
+        env=os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 1
+    *_, place, cause = done.stderr.strip().splitlines()
+    assert "In [3]" in place
+    assert message in cause
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["-p", "nosie", "0.5"], 1, "Did you mean 'noise'?"),
+        (["-p", "degrees", "a"], 1, "41_lesson: degrees must be a list of whole numbers"),
+        (["-p", "seed=7"], 2, "takes a name and a value"),
+        (["-f", "missing.yaml"], 1, "missing.yaml"),
+        (["--out", ROOT / "figures"], 1, "choose another folder"),
+    ],
+)
+def test_bad_arguments_are_refused_before_anything_runs(
+    arguments, code, message, lesson, biasvar, tmp_path
+):
+    assert message in biasvar("report", lesson.path, *arguments, code=code, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failure_is_named_and_leaves_the_last_good_pages(lesson, biasvar, tmp_path):
+    biasvar("report", lesson.other, "--out", tmp_path)
+    before = files(tmp_path)
+    printed = biasvar("report", lesson.other, "-p", "rounds", -1, "--out", tmp_path, code=1)
+    partial = tmp_path / "failed" / "42_other.ipynb"
+    for part in ("42_other failed in cell 4 (assert rounds > 0", "no rounds", str(partial)):
+        assert part in printed
+    assert nbformat.read(partial, 4).cells[3].outputs[0].ename == "AssertionError"
+    assert files(tmp_path) == before | {partial: partial.read_bytes()}
+    biasvar("report", lesson.other, "--out", tmp_path)
+    assert files(tmp_path) == before
+
+
+def test_one_failure_does_not_stop_the_others(lesson, write_notebook, biasvar, tmp_path):
+    dies = write_notebook(tmp_path / "dies.ipynb", "import os; os._exit(1)")
+    macro = write_notebook(tmp_path / "macro.ipynb", "# Title\n\n$\\wobble{x}$")
+    printed = biasvar("report", dies, macro, lesson.other, "--out", tmp_path / "out", code=1)
+    assert "dies failed in cell 1" in printed
+    assert "macro failed in its Markdown" in printed
+    assert "wobble" in printed
+    assert {page.stem for page in (tmp_path / "out").glob("*.html")} == {"index", "42_other"}
+
+
+MEET = """\
+import pathlib, time
+pathlib.Path(f"here-{seed}").touch()
+for _ in range(1200):
+    if len(list(pathlib.Path().glob("here-*"))) == 2:
+        break
+    time.sleep(0.1)
+else:
+    raise TimeoutError("the other never ran")
+print("mine is", seed)"""
+
+
+@pytest.fixture
+def meeting(write_notebook, tmp_path):
+    """Notebooks that finish only if two run at once, in the user's working folder."""
+    return [
+        write_notebook(tmp_path / "in" / f"n{i}.ipynb", (f"seed: int = {i}", "parameters"), MEET)
+        for i in (1, 2)
+    ]
+
+
+def test_notebooks_run_in_parallel(meeting, biasvar, tmp_path):
+    printed = biasvar("report", *meeting, "--jobs", 2, cwd=tmp_path)
+    assert printed.count(": done in") == 2
+    assert (tmp_path / "build" / "report" / "n2.html").exists()
+
+
+def test_two_runs_of_one_notebook_keep_their_own_results(meeting, launch, tmp_path):
+    before = files(tmp_path / "in")
+    runs = [launch("report", meeting[0], "-p", "seed", s, "--out", s, cwd=tmp_path) for s in "78"]
+    for seed, run in zip("78", runs, strict=True):
+        printed = run.communicate()[0]
+        assert run.returncode == 0, printed
+        assert f"mine is {seed}" in (tmp_path / seed / "n1.html").read_text("utf-8")
+    assert files(tmp_path / "in") == before
+
+
+def test_two_runs_into_one_folder_make_one_site(meeting, launch, tmp_path):
+    for run in [launch("report", path, "--out", "site", cwd=tmp_path) for path in meeting]:
+        printed = run.communicate()[0]
+        assert run.returncode == 0, printed
+    for page, link in [("index", "n1"), ("index", "n2"), ("n1", "n2"), ("n2", "n1")]:
+        assert f'href="{link}.html"' in (tmp_path / "site" / f"{page}.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_ctrl_c_stops_the_kernel_and_leaves_no_files(write_notebook, launch, tmp_path):
+    source = "import os, time\nos.mkdir(f'pid-{os.getpid()}')\ntime.sleep(600)"
+    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    run = launch("report", write_notebook(tmp_path / "n.ipynb", source), "--out", "o", cwd=tmp_path)
+    signal.signal(signal.SIGINT, inherited)
+    while not (started := list(tmp_path.glob("pid-*"))):
+        assert run.poll() is None
+        time.sleep(0.1)
+    run.send_signal(signal.SIGINT)
+    assert "Traceback" not in run.communicate(timeout=120)[0]
+    assert run.returncode != 0
+    assert not list((tmp_path / "o").iterdir())
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(started[0].name.removeprefix("pid-")), 0)
+
+
+def test_the_kernel_is_this_interpreter_whatever_is_installed(
+    write_notebook, biasvar, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    spec = tmp_path / "kernels" / "python3" / "kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": ["false"], "display_name": "Other", "language": "python"}))
+    path = write_notebook(tmp_path / "n.ipynb", f"import sys\nassert sys.prefix == {sys.prefix!r}")
+    assert "n: done" in biasvar("report", path, cwd=tmp_path)
+
+
+def test_refreshing_twice_changes_nothing(lesson, tmp_path):
+    notebooks, figures = tmp_path / "notebooks", tmp_path / "figures"
+    for folder in (notebooks, figures):
+        folder.mkdir()
+    (notebooks / lesson.path.name).write_bytes(lesson.path.read_bytes())
+    (figures / "41_stale.png").touch()
+    assert refresh(notebooks, figures) == []
+    first = files(tmp_path)
+    assert {path.name for path in figures.iterdir()} == {"41_line.png", "41_hidden.png"}
+    assert b"The draw is 8" in first[notebooks / lesson.path.name]
+    assert refresh(notebooks, figures) == []
+    assert files(tmp_path) == first

@@ -1,0 +1,122 @@
+"""The wheel, and the three lists of dependencies."""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+import tarfile
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from pypdf import PdfReader
+
+ROOT = Path(__file__).resolve().parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+EXTRAS = PROJECT["optional-dependencies"]
+ON_CONDA = {"matplotlib": "matplotlib-base", "pypandoc-binary": "pypandoc", "typst": "typst-py"}
+
+
+def versions(lines):
+    return {canonicalize_name(one.name): one.specifier for one in map(Requirement, lines)}
+
+
+def test_the_conda_environment_is_in_step():
+    environment = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))
+    nbval = [line for line in EXTRAS["test"] if line.startswith("nbval")]
+    python = f"python{PROJECT['requires-python']}"
+    wanted = versions([python, *PROJECT["dependencies"], *EXTRAS["lab"], *nbval])
+    listed = versions(environment["dependencies"])
+    del listed["pip"], listed["pandoc"]
+    assert listed == {ON_CONDA.get(name, name): version for name, version in wanted.items()}
+    assert environment["channels"] == ["conda-forge", "nodefaults"]
+
+
+def test_every_dependency_is_pinned_within_its_range():
+    lines = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+    pins = versions(line for line in lines if not line.startswith("#"))
+    for group in (PROJECT["dependencies"], *EXTRAS.values()):
+        for name, allowed in versions(group).items():
+            (pin,) = pins[name]
+            assert pin.version in allowed, name
+
+
+def test_every_import_outside_training_is_a_dependency():
+    package, imported = ROOT / "helpers" / "biasvar", set()
+    for path in set(package.rglob("*.py")) - set((package / "training").rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module.partition(".")[0])
+    # Matplotlib's own interface takes cyclers.
+    declared, owners = {*versions(PROJECT["dependencies"]), "cycler"}, packages_distributions()
+    for module in imported - sys.stdlib_module_names - {"biasvar"}:
+        assert declared & set(map(canonicalize_name, owners[module])), module
+
+
+def python(*arguments, cwd, env=None):
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The package as a wheel installs it. The wheel comes from the sdist, which checks both."""
+    folder = tmp_path_factory.mktemp("install")
+    python("-m", "hatchling", "build", "-t", "sdist", "-d", folder, cwd=ROOT)
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as sdist:
+        sdist.extractall(folder / "source", filter="data")
+    (source,) = (folder / "source").iterdir()
+    python("-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=source)
+    offline = ["--no-index", "--no-deps", "--target", folder / "site packages"]
+    python("-m", "pip", "install", *offline, *folder.glob("*.whl"), cwd=folder)
+    return folder / "site packages"
+
+
+@pytest.fixture
+def outside(installed, tmp_path):
+    """Run Python outside the checkout, with the wheel's copy ahead of the checkout's."""
+    environment = os.environ | {"PYTHONPATH": str(installed)}
+    return lambda *arguments: python(*arguments, cwd=tmp_path, env=environment)
+
+
+def test_the_wheel_carries_the_notebooks_and_data(installed, outside):
+    bundled = installed / "biasvar" / "_bundled"
+    assert outside("-c", "from biasvar._paths import ROOT; print(ROOT)").strip() == str(bundled)
+    for pattern in ("notebooks/*.ipynb", "data/*.*", "data/runs/*/*.parquet"):
+        ours = {path.relative_to(ROOT) for path in ROOT.glob(pattern)}
+        assert ours
+        assert {path.relative_to(bundled) for path in bundled.glob(pattern)} == ours
+
+
+def test_report_works_from_the_wheel(outside, tmp_path):
+    outside("-m", "biasvar", "report", "01", "-p", "n_sets", 50, "--out", "site")
+    page = (tmp_path / "site" / "01_polynomial_bias_variance.html").read_text("utf-8")
+    assert "n_sets = 50" in page
+    for address in re.findall(r'(?:src|href)="((?:assets|files)/[^"]+)"', page):
+        assert (tmp_path / "site" / address).is_file()
+
+
+def test_handout_works_from_the_wheel(outside, tmp_path):
+    outside("-m", "biasvar", "handout", "03", "--out", "print")
+    pages = PdfReader(tmp_path / "print" / "03_decision_tree_overfitting.pdf").pages
+    assert "Exercise 1." in " ".join(page.extract_text() for page in pages)
+
+
+def test_init_works_from_the_wheel_and_never_overwrites(outside, tmp_path):
+    outside("-m", "biasvar", "init", "my work")
+    edited, deleted, *_ = copies = sorted((tmp_path / "my work").iterdir())
+    assert [path.name for path in copies] == sorted(p.name for p in ROOT.glob("notebooks/*.ipynb"))
+    edited.write_text("my edits")
+    deleted.unlink()
+    assert f"Kept your {edited.name}" in outside("-m", "biasvar", "init", "my work")
+    assert edited.read_text() == "my edits"
+    assert deleted.read_bytes() == (ROOT / "notebooks" / deleted.name).read_bytes()
