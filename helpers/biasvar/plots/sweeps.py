@@ -39,7 +39,7 @@ def validation_curve(
     if numeric:
         summary = summary.sort_values("value", ignore_index=True)
         x = summary["value"].to_numpy(float)
-        _number_line(ax, x, log)
+        number_line(ax, x, log)
     else:
         x = np.arange(len(summary), dtype=float)
         _labelled_ticks(ax, [_tick(value) for value in summary["value"]])
@@ -75,15 +75,17 @@ def _tick(value: Any) -> str:
     return " ".join(str(value).split())
 
 
-def _number_line(ax: Axes, x: Any, log: bool) -> None:
-    if log and (x > 0).any():
+def number_line(ax: Axes, x: Any, log: bool) -> None:
+    """Scale the horizontal axis for the values ``x``, with plain ticks where they are counts."""
+    # Values within a narrow ratio would get one tick, or none, on a logarithmic axis.
+    if log and x.max() > max(0, 5 * x.min()):
         if x.min() > 0:
             ax.set_xscale("log")
         else:
             ax.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(x[x > 0].min())))
         if x.min() >= 1 and x.max() < 1e6:
             ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-            if x.max() < 30 * x.min():
+            if x.max() < 70 * x.min():
                 ax.set_xticks(np.outer(10 ** np.arange(6), [1, 2, 5]).ravel())
                 ax.set_xlim(x.min() / 1.15, x.max() * 1.15)
                 ax.xaxis.set_minor_locator(NullLocator())

@@ -45,7 +45,7 @@ def whole_tree(tree: Any, class_names: Sequence[str], title: str) -> Figure:
         style = {"s": 12 * scale**1.5, "linewidths": 0.7 * scale, "zorder": 3, "label": label}
         ax.scatter(*points[predicted == code].T, color=colour, marker=marker, **style)
     ax.set(xlim=(-0.02, 1.02), ylim=(depths.max() + 0.5, -0.5), xticks=[], ylabel="depth")
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.spines["bottom"].set_visible(False)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, markerscale=1.5 / scale**0.75)
     return fig  # type: ignore[no-any-return]
@@ -63,11 +63,13 @@ def tree_top(
     top = cut_back(tree, max_depth=3)
     nodes, depths, counts = top.tree_, node_depths(top), node_counts(top, X, y)
     leaves_below = pd.Series(tree.apply(X)).groupby(top.apply(X)).nunique()
-    down = lay_out(top).to_numpy()
-    labels = []
+    down = lay_out(top, lanes=True)
+    labels, answers = [], {}
     for node, count in enumerate(counts):
         if nodes.children_left[node] >= 0:
-            head = _question(feature_names[nodes.feature[node]], nodes, node, np.asarray(X))
+            feature = nodes.feature[node]
+            column = np.asarray(X)[:, feature].astype(float)
+            head, answers[node] = _question(feature_names[feature], column, nodes.threshold[node])
         elif leaves_below.get(node, 1) > 1:
             head = f"… {leaves_below[node]:,} leaves follow"
         else:
@@ -88,10 +90,10 @@ def tree_top(
         x, place = depths[node], down[node]
         ax.text(x, place, theme.literal(label), size=7, ha="center", va="center", bbox=frame)
         if nodes.children_left[node] >= 0:
-            for answer, side in (("yes", nodes.children_left), ("no", nodes.children_right)):
-                end = down[side[node]]
+            ends = down[[nodes.children_left[node], nodes.children_right[node]]]
+            for answer, end in zip(answers[node], ends, strict=True):
                 ax.plot([x, x, x + 1], [place, end, end], color=theme.MUTED, linewidth=0.8)
-                _answer(ax, answer, x, end)
+                _answer(ax, answer, x, end, above=end < place)
     margin = 0.55 * box / span
     ax.set(xlim=(-0.5, depths.max() + 0.5), ylim=(1 + margin, -margin))
     ax.set_axis_off()
@@ -104,7 +106,7 @@ def leaf_evidence(sizes: pd.DataFrame, title: str) -> Figure:
     x = np.arange(len(sizes))
     left.bar_label(left.bar(x, sizes["leaves"], color=theme.MODEL), fmt="{:,.0f}", size=8)
     left.set(ylabel="leaves", title="How many leaves have each size")
-    left.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    left.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     left.margins(y=0.1)
     train = sizes["train_right"] / sizes["train_rows"]
     right.plot(x, train, marker="s", label="training rows", **theme.LINES["train"])
@@ -119,29 +121,27 @@ def leaf_evidence(sizes: pd.DataFrame, title: str) -> Figure:
     right.legend(loc="lower right")
     right.grid(axis="y")
     for ax in (left, right):
-        ax.set_xticks(x, [size.replace("over ", ">") for size in sizes["size"]], size=7.5)
+        ax.set_xticks(x, sizes["size"], size=8, rotation=30)
         ax.set_xlabel("training rows in the leaf")
     return fig  # type: ignore[no-any-return]
 
 
-def _answer(ax: Any, answer: str, x: float, y: float) -> None:
-    above = answer == "yes"
+def _answer(ax: Any, answer: str, x: float, y: float, above: bool) -> None:
     offset, align = (0, 2 if above else -2), "bottom" if above else "top"
-    ax.annotate(answer, (x + 0.2, y), offset, textcoords="offset points", va=align, size=7)
+    ax.annotate(answer, (x + 0.05, y), offset, textcoords="offset points", va=align, size=7)
 
 
-def _question(name: str, nodes: Any, node: int, X: Any) -> str:
-    """The test that sends a row to the left child."""
-    column, threshold = X[:, nodes.feature[node]], nodes.threshold[node]
+def _question(name: str, column: Any, threshold: float) -> tuple[str, tuple[str, str]]:
+    """A split in words, and the answers that lead to its first and second child."""
     if " = " in name and np.isin(column, (0, 1)).all():
-        return f"{name.replace(' = ', ' ≠ ', 1)}?"
+        return f"{name}?", ("no", "yes")
     # As few digits as leave every row on its side.
     sides = column.astype(np.float32) <= threshold
     for digits in range(4, 18):
         shown = float(f"{threshold:.{digits}g}")
-        if np.array_equal(column.astype(float) <= shown, sides):
+        if np.array_equal(column <= shown, sides):
             break
-    return f"{name} ≤ {shown:,.15g}?"
+    return f"{name} ≤ {shown:,.15g}?", ("yes", "no")
 
 
 def _count_lines(count: Any, class_names: Sequence[str]) -> list[str]:

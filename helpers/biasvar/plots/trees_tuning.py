@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from biasvar.plots import theme
-from biasvar.plots.sweeps import validation_curve
+from biasvar.plots.sweeps import number_line, validation_curve
 
 
-def train_and_test(scores: pd.DataFrame, score: str, title: str, held_out: str = "test") -> Figure:
-    """A line for each ``model``, from its ``train`` scores to those in the column ``held_out``."""
+def train_and_test(scores: pd.DataFrame, score: str, title: str) -> Figure:
+    """A line for each ``model``, from its ``train`` scores to its ``test`` scores."""
     models = scores.groupby("model", sort=False)
     fig, ax = _figure(title, height=1.5 + 0.5 * models.ngroups)
     for row, (_, part) in enumerate(models):
-        ax.plot(part[["train", held_out]].mean(), [row - 0.12, row + 0.12], color=theme.NOISE)
+        ax.plot(part[["train", "test"]].mean(), [row - 0.12, row + 0.12], color=theme.NOISE)
         for column, label, colour, marker, shift in (
             ("train", "training", theme.TRAIN, "s", -0.12),
-            (held_out, held_out, theme.TEST, "o", 0.12),
+            ("test", "test", theme.TEST, "o", 0.12),
         ):
             values = part[column]
             style = {"color": colour, "alpha": 0.7, "label": None if row else label}
@@ -65,14 +65,13 @@ def search_map(summary: pd.DataFrame, across: str, down: str, score: str, title:
     named = summary.assign(**{name: list(map(str, summary[name])) for name in (across, down)})
     grid = named.pivot_table("validation", down, across, sort=False)
     fig, ax = _figure(title, height=3)
-    image = ax.imshow(grid, cmap="Greens", aspect="auto")
+    image = ax.imshow(grid, cmap="Greens", norm=PowerNorm(3), aspect="auto")
     for (row, column), value in np.ndenumerate(grid):
         colour = "white" if image.norm(value) > 0.65 else theme.INK
         ax.text(column, row, f"{value:.3f}", ha="center", va="center", color=colour, size=8)
     ax.set_xticks(range(grid.shape[1]), grid.columns)
     ax.set_yticks(range(grid.shape[0]), grid.index)
-    ax.set(xlabel=across, ylabel=down)
-    fig.colorbar(image, label=f"validation {score}", pad=0.02)
+    ax.set(xlabel=across, ylabel=down, title=f"Validation {score}; darker is better")
     return fig
 
 
@@ -84,9 +83,8 @@ def moving_optima(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) ->
         ax.plot(curves, color=theme.NOISE, linewidth=0.4)[0].set_label("one split")
         ax.plot(curves.idxmax(), curves.max(), "o", color=theme.INK, ms=2.5, label="its best value")
         ax.plot(curves.mean(axis=1), label="mean of all splits", **theme.LINES["test"])
-        ax.set(xscale="log", xlabel=name)
-        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        ax.xaxis.set_minor_formatter("")
+        ax.set_xlabel(name)
+        number_line(ax, curves.index.to_numpy(), log=True)
     axes[0, 0].set_ylabel(f"validation {score}")
     _one_legend(axes.flat, axes[0, 0])
     return fig
@@ -110,7 +108,7 @@ def depth_terms(panels: Mapping[str, pd.DataFrame], bias: str, loss: str, title:
                 ax.fill_between(terms["depth"], low, high, color=style["color"], alpha=0.15, lw=0)
                 ax.plot(terms["depth"], mean, label=label, markersize=3, **style)
         ax.set(xlabel="max_depth", title=theme.literal(name))
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        number_line(ax, terms["depth"].to_numpy(), log=True)
         ax.grid(axis="y")
     axes[0, 0].set_ylabel(loss)
     _one_legend(axes.flat, axes[0, 0])

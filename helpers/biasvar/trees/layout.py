@@ -2,23 +2,28 @@
 
 from typing import Any
 
-import pandas as pd
+import numpy as np
 import pygraphviz
+from numpy.typing import NDArray
 from sklearn.tree import export_graphviz
 
 MAX_LEAVES = 3000
-"""Past this, ``dot`` takes minutes and the page is solid ink."""
+"""Past this, ``dot`` is slow and the page is solid ink."""
 
 
-def lay_out(tree: Any) -> pd.Series:
-    """Each node's place across its level, from 0 to 1, with every "yes" child before its sibling."""
+def lay_out(tree: Any, lanes: bool = False) -> NDArray[np.float64]:
+    """Each node's place across its level, from 0 to 1, with a parent midway between its children.
+
+    With ``lanes`` no leaf shares its place with another at any depth, which leaves room for text.
+    """
     if tree.get_n_leaves() > MAX_LEAVES:
         raise ValueError(
             f"the tree has {tree.get_n_leaves():,} leaves, and at most {MAX_LEAVES:,} can be "
             "drawn; cut it back first"
         )
     # Graphviz gets no names and sets no text: it ships without fonts, and reads marks in a label.
-    graph = pygraphviz.AGraph(string=export_graphviz(tree, label="none", impurity=False))
+    dot = export_graphviz(tree, label="none", impurity=False, leaves_parallel=lanes)
+    graph = pygraphviz.AGraph(string=dot)
     for node in graph.nodes():
         node.attr.update(label="", shape="point")
     for edge in graph.out_edges("0"):
@@ -27,6 +32,12 @@ def lay_out(tree: Any) -> pd.Series:
     effort = {"nslimit": 0.5} if tree.get_n_leaves() > 200 else {}
     graph.graph_attr.update(ordering="out", splines="none", **effort)
     graph.layout("dot")
-    across = pd.Series({int(n): float(n.attr["pos"].split(",")[0]) for n in graph.nodes()})
-    across = across.sort_index() - across.min()
+    left, right = tree.tree_.children_left, tree.tree_.children_right
+    across = np.array(
+        [float(graph.get_node(n).attr["pos"].split(",")[0]) for n in range(len(left))]
+    )
+    # Children are numbered after their parents, so they have moved already.
+    for node in np.flatnonzero(left >= 0)[::-1]:
+        across[node] = (across[left[node]] + across[right[node]]) / 2
+    across -= across.min()
     return across / across.max() if across.max() else across + 0.5

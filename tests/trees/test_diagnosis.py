@@ -1,0 +1,88 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import classification_report, f1_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from biasvar import load_table
+from biasvar.trees.diagnosis import class_report, leaf_sizes, learning_scores, node_counts
+from biasvar.trees.task import classification_task
+
+
+def test_report_equals_scikit_learns():
+    truth, predicted = np.random.default_rng(0).integers(3, size=(2, 50))
+    theirs = pd.DataFrame(classification_report(truth, predicted, output_dict=True))
+    ours = class_report(truth, predicted, ["a", "b", "c"])
+    np.testing.assert_allclose(ours.drop(columns="class"), theirs.drop(columns="accuracy").T)
+
+
+def test_counts_ignore_the_class_weights():
+    X, y = np.arange(10)[:, None], ["stay"] * 8 + ["leave"] * 2
+    tree = DecisionTreeClassifier(class_weight="balanced").fit(X, y)
+    assert node_counts(tree, X, y).tolist() == [[2, 8], [0, 8], [2, 0]]
+
+
+def test_leaf_sizes_of_a_known_tree():
+    X, y = np.arange(10)[:, None], [0] * 4 + [1] + [0] * 5
+    tree = DecisionTreeClassifier().fit(X, y)
+    sizes = leaf_sizes(tree, X, y, [[4.1], [3.9], [9]], [0, 1, 0])
+    assert sizes.to_numpy().tolist() == [["1", 1, 1, 1, 2, 1], ["3–5", 2, 9, 9, 1, 1]]
+
+
+def test_learning_curve_keeps_a_rare_class_and_ends_at_cross_validation():
+    X, y = make_classification(500, weights=[0.98], flip_y=0, random_state=0)
+    model, folds = LogisticRegression(tol=1e-8), StratifiedKFold(5)
+    scores = learning_scores(model, X, y, folds, "neg_log_loss", seed=0)
+    assert (scores["value"].min(), scores["value"].max()) == (8, 400)
+    expected = cross_val_score(model, X, y, cv=folds, scoring="neg_log_loss")
+    np.testing.assert_allclose(scores["validation"][-5:], expected, rtol=1e-4)
+
+
+def task_of(labels, max_rows=1000):
+    y = pd.Series(labels, name="kind")
+    return classification_task(pd.DataFrame({"row": range(len(y))}), y, max_rows, seed=0)
+
+
+def test_the_rarer_class_is_scored_whatever_it_is_called():
+    task = task_of([0] * 8 + [1] * 20)
+    assert (task.classes, task.scoring) == (["kind = 1", "kind = 0"], "f1")
+    assert task.y.tolist() == [1] * 8 + [0] * 20
+
+
+def test_rows_that_are_left_out_are_reported_and_the_rest_stay_aligned():
+    labels = np.array(["x"] * 2 + ["a", "b", "c"] * 30)
+    task = task_of(labels, max_rows=91)
+    assert task.scoring == "f1_macro"
+    assert "91 of the 92" in task.notes[0]
+    assert "left out: x" in task.notes[1]
+    assert [task.classes[c][-1] for c in task.y] == labels[task.X["row"]].tolist()
+
+
+def test_targets_that_cannot_be_used():
+    with pytest.raises(ValueError, match="Notebook 10"):
+        task_of(np.linspace(0, 1, 30))
+    with pytest.raises(ValueError, match=r"b \(6\)"):
+        task_of(["a"] * 30 + ["b"] * 6)
+
+
+def test_interval_matches_the_spread_over_fresh_test_sets():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1], [700, 300])
+    draws = [truth ^ (rng.random(1000) < 0.2) for _ in range(200)]
+    scores = [f1_score(truth, draw) for draw in draws]
+    score, low, high = task_of(truth).interval(truth, draws[0], seed=0)
+    assert score == pytest.approx(scores[0])
+    assert high - low == pytest.approx(2 * 1.96 * np.std(scores), rel=0.2)
+
+
+def test_the_tutorials_figures_are_reproduced(reference):
+    task = classification_task(*load_table(reference / "churn_prediction_simple.csv"), 25_000, 0)
+    X, X_test, y, y_test = train_test_split(
+        task.X, task.y, test_size=0.2, stratify=task.y, random_state=0
+    )
+    tree = DecisionTreeClassifier(class_weight="balanced", random_state=0).fit(X, y)
+    report = class_report(y_test, tree.predict(X_test), task.classes)
+    assert report["support"].tolist() == [3559, 855, 4414, 4414]
+    np.testing.assert_allclose(report["F1"], [0.86, 0.41, 0.64, 0.77], atol=0.035)
