@@ -24,6 +24,7 @@ dependencies:
   - pandas>=2.2
   - pandoc>=3.6
   - papermill>=2.6
+  - platformdirs>=4
   - pooch>=1.8
   - pyarrow>=16
   - pygments>=2.17

@@ -120,7 +120,7 @@ def test_the_committed_notebooks_print_without_answers_or_stranded_headings(
         assert size < 12, last
 
     def phrases(text):
-        tokens = re.findall(r"[a-z]{2,}", text.lower())
+        tokens = re.findall(r"[a-z_]{2,}", text.lower())
         return set(zip(*(tokens[i:] for i in range(6)), strict=False))
 
     checked = 0

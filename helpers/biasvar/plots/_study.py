@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,9 @@ TERMS = {"bias": ("bias", "RMS bias"), "root_variance": ("variance", "root of th
 """For each term, its style in the theme and its label."""
 CEILING = 1e2
 """Larger errors are drawn here, or one pole would squeeze the rest into a corner."""
+
+
+figure: Callable[..., tuple[Figure, Any]] = theme.figure
 
 
 def name(algorithm: object) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from biasvar.plots import theme
 
@@ -40,9 +40,9 @@ def compare_terms(terms: pd.DataFrame, title: str, unit: str) -> Figure:
         ax.grid(axis="x")
     axes[0].set_yticks(rows, [theme.literal(model) for model in models])
     axes[0].invert_yaxis()
-    axes[0].xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes[0].xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if zero_one:
-        axes[0].xaxis.set_major_formatter(PercentFormatter(1))
+        axes[0].xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:z.3g}%"))
     else:
         axes[0].ticklabel_format(axis="x", scilimits=(-2, 4))
     # Below the exponent that a large or small scale puts at the axis' end.

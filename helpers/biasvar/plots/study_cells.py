@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,8 +36,7 @@ def _models(ax: Axes, x: Floats, predictions: Floats, truth: Floats) -> list[Lin
 
 def the_idea(x: Floats, truth: Floats, predictions: Mapping[str, Floats]) -> Figure:
     """For each named learner, its models (models, points) above, and its two terms below."""
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         "Bias is the miss of the mean model; variance is the scatter around it",
         2,
         len(predictions),
@@ -65,8 +65,7 @@ def the_idea(x: Floats, truth: Floats, predictions: Mapping[str, Floats]) -> Fig
 
 def worked_cell(x: Floats, variable: str, predictions: Floats, truth: Floats) -> Figure:
     """One cell along one variable: the predictions, their errors, and the two terms."""
-    fig: Figure
-    fig, (left, middle, right) = theme.figure(
+    fig, (left, middle, right) = _study.figure(
         "One cell: the mean's miss is the bias, the scatter around it the variance",
         columns=3,
         height=3.3,
@@ -96,8 +95,7 @@ def one_problem(cells: pd.DataFrame) -> Figure:
     """Bias and variance of each algorithm on one problem, with a panel per noise level."""
     order = list(cells.groupby("algorithm")["rmse"].median().sort_values(kind="stable").index)
     levels = list(cells.groupby("target_noise"))
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         f"{cells['dataset'].iloc[0]}: the mark further right is the larger term",
         columns=len(levels),
         height=1.7 + 0.26 * len(order),
@@ -126,8 +124,7 @@ def problem_map(cells: pd.DataFrame) -> Figure:
     )
     columns = min(math.ceil(len(problems) / 40), 3 if len(algorithms) <= 10 else 2)
     rows = math.ceil(len(problems) / columns)
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         "Where the error is: larger squares err more, darker ones by bias",
         columns=columns,
         height=2.7 + 0.135 * rows,
@@ -147,14 +144,14 @@ def problem_map(cells: pd.DataFrame) -> Figure:
         ax.scatter(x[exact], y[exact], 14, theme.INK, marker="+", linewidth=0.6)
         ax.set_yticks(range(len(shown)), [name.removeprefix("feynman_") for name in shown], size=7)
         ax.set_xticks(range(len(algorithms)), map(_study.name, algorithms), rotation=90, size=7.5)
-        ax.set(xlim=(-0.7, len(algorithms) - 0.3), ylim=(rows - 0.3, -0.7))
+        ax.set(xlim=(-0.7, max(len(algorithms), 24 // columns) - 0.3), ylim=(rows - 0.3, -0.7))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.spines[:].set_visible(False)
-    axes.flat[0].set_ylabel("problem, from the lowest median RMSE to the highest")
+    axes.flat[0].set_ylabel("problem")
     scale = ScalarMappable(Normalize(0, 1), _SHARE)
     label = "corrected share of bias in the error"
-    bar = {"orientation": "horizontal", "shrink": 0.5, "aspect": 30, "pad": 0.02}
-    fig.colorbar(scale, ax=axes, label=label, format=PercentFormatter(1), **bar)  # type: ignore[arg-type]
+    bar: dict[str, Any] = {"orientation": "horizontal", "shrink": 0.5, "aspect": 30, "pad": 0.02}
+    fig.colorbar(scale, ax=axes, label=label, format=PercentFormatter(1), **bar)
     marks = [
         Line2D([], [], color=theme.MUTED, marker="s", ls="", mew=0, ms=float(area(rmse)) ** 0.5)
         for rmse in (1e-4, 1e-2, 1)

@@ -20,8 +20,7 @@ def _standings(table: pd.DataFrame, title: str) -> Figure:
     rmse = table[table["measure"] == "rmse"].groupby("algorithm")["value"].median()
     order = list(rmse.sort_values(kind="stable").index)
     levels = sorted(set(table["target_noise"]))
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         title,
         columns=len(MAIN),
         height=1.6 + len(order) * (0.17 + 0.075 * len(levels)),
@@ -80,8 +79,7 @@ def critical_differences(comparisons: Sequence[Comparison]) -> Figure:
     from scikit_posthocs import critical_difference_diagram
 
     k = len(comparisons[0].ranks)
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         f"Noise {comparisons[0].target_noise:g}: a bar joins algorithms that the test cannot "
         "tell apart",
         rows=len(comparisons),
@@ -115,8 +113,7 @@ def beside_published(both: pd.DataFrame) -> Figure:
         both.groupby("algorithm")["published_place"].mean().sort_values(kind="stable").index
     )
     levels = list(both.groupby("target_noise"))
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         "Places by RMSE: a long line is a disagreement with SRBench",
         columns=len(levels),
         height=1.7 + 0.24 * len(order),

@@ -43,8 +43,7 @@ def _name_points(ax: Any, x: Any, y: Any, names: Any) -> None:
 def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
     """From ``ranked_points`` and ``size_correlations``: size against RMSE, a panel per unit."""
     found = table[(table["count"] == "size") & (table["measure"] == "rmse")].set_index("unit")
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         "The same cells, three questions: does the RMSE rise or fall with size?",
         columns=3,
         height=3.2,
@@ -76,8 +75,7 @@ def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
 
 
 def _by_unit(table: pd.DataFrame, title: str, key: str, styles: dict[str, Any]) -> Figure:
-    fig: Figure
-    fig, axes = theme.figure(title, columns=2, height=2.9, sharey=True)
+    fig, axes = _study.figure(title, columns=2, height=2.9, sharey=True)
     for ax, size in zip(axes, ("size", "nodes"), strict=True):
         marks = []
         for (kind, style), shift in zip(styles.items(), _study.offsets(len(styles)), strict=True):
@@ -119,8 +117,7 @@ def left_out(table: pd.DataFrame, without: pd.DataFrame) -> Figure:
     """From ``size_correlations`` and ``leave_one_out``: a row per algorithm left out."""
     order = ["", *sorted(set(without["without"]), key=str.lower)]
     rows = pd.concat([table[table["count"] == "size"].assign(without=""), without])
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         "A row unlike the first shows a result that rests on one algorithm",
         columns=3,
         height=1.6 + 0.33 * len(order),
@@ -141,8 +138,7 @@ def left_out(table: pd.DataFrame, without: pd.DataFrame) -> Figure:
 
 def pareto(table: pd.DataFrame) -> Figure:
     """From ``ranks.pareto``: a panel per way of counting size."""
-    fig: Figure
-    fig, axes = theme.figure(
+    fig, axes = _study.figure(
         "On the front, no other algorithm is both smaller and more accurate",
         columns=2,
         height=4.0,

@@ -43,12 +43,11 @@ def bias_shares(shares: pd.DataFrame) -> Figure:
     """From ``shares.bias_shares``: a row per algorithm."""
     corrected = shares[shares["measure"] == "corrected_share"]
     order = list(corrected.sort_values("value", ascending=False, kind="stable")["algorithm"])
-    fig: Figure
-    fig, ax = theme.figure(
+    fig, ax = _study.figure(
         "Right of the dotted line the error is mainly bias; left of it, variance",
         height=1.6 + 0.36 * len(order),
     )
-    kinds = {
+    kinds: dict[str, tuple[str, str, dict[str, Any]]] = {
         "share": ("the paper's estimate", theme.BIAS, {"marker": "o", "mfc": "white"}),
         "corrected_share": ("corrected", theme.BIAS, {"marker": "o", "markersize": 6}),
         "null_share": ("the paper's estimate, with signs flipped", theme.MUTED, {"marker": "x"}),
@@ -94,8 +93,7 @@ def against_recorded(checked: pd.DataFrame) -> Figure:
     errors = checked[["recomputed", "recorded", "resampled"]].clip(upper=_study.CEILING)
     against = {"recorded": "recorded at training", "resampled": "on another sample of points"}
     against = {key: label for key, label in against.items() if errors[key].notna().any()}
-    fig: Figure
-    fig, grid = theme.figure(
+    fig, grid = _study.figure(
         "A cell on the diagonal has the same error on other points",
         columns=max(len(against), 1),
         height=3.7,

@@ -95,12 +95,11 @@ def _rise_with_error(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
 
 
 def _mainly_bias(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
-    for name in ("AIFeynman", "ITEA", "FFX"):
-        own = cells[cells["algorithm"] == name]
+    named = ["AIFeynman", "ITEA", "FFX"]
+    yield from _absent(cells, named)
+    for name, own in cells[cells["algorithm"].isin(named)].groupby("algorithm"):
         share = intervals.median(own, "corrected_share", seed)
-        if own.empty:
-            yield _absent(name)
-        elif not share.problems:
+        if not share.problems:
             yield f"{name} has no error to split"
         else:
             yield Part(f"corrected bias share of {name}", share, above=0.5)
@@ -129,7 +128,7 @@ def _no_link_to_variance(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]
 
 def _two_lead(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
     pair = ["Operon", "GP-GOMEA"]
-    if absent := [_absent(name) for name in pair if name not in set(cells["algorithm"])]:
+    if absent := _absent(cells, pair):
         yield from absent
         return
     untested = []
@@ -147,8 +146,8 @@ def _two_lead(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
                 where = f"in {NAMES[column]} rank at noise {level:g}"
                 yield Part(f"lead of {name} over {others.iloc[0].idxmin()} {where}", lead, above=0)
     if untested:
-        levels = ", ".join(untested)
-        yield f"the two do not meet a third algorithm on {MIN_PROBLEMS} problems at noise {levels}"
+        levels = " or ".join(untested)
+        yield f"there are too few cells to compare them with a third algorithm at noise {levels}"
 
 
 def _sizes(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
@@ -173,11 +172,10 @@ def _sizes(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
 
 
 def _deterministic_vary_less(cells: pd.DataFrame, seed: int) -> Iterator[Part | str]:
-    for name in DETERMINISTIC:
+    yield from _absent(cells, DETERMINISTIC)
+    for name in sorted(set(DETERMINISTIC) & set(cells["algorithm"])):
         blocks = complete(cells[cells["algorithm"].isin([name, *STOCHASTIC])])
-        if name not in set(cells["algorithm"]):
-            yield _absent(name)
-        elif name not in set(blocks["algorithm"]):
+        if name not in set(blocks["algorithm"]):
             yield f"{name} cannot be compared with a stochastic algorithm of the paper"
         else:
             above = blocks.groupby(BLOCK)["root_variance"].rank(ascending=False) - 1
@@ -186,8 +184,9 @@ def _deterministic_vary_less(cells: pd.DataFrame, seed: int) -> Iterator[Part | 
             yield Part(f"share of the stochastic algorithms that vary more than {name}", share, 0.5)
 
 
-def _absent(algorithm: str) -> str:
-    return f"{algorithm} has no cell of {MIN_RUNS} models"
+def _absent(cells: pd.DataFrame, algorithms: Sequence[str]) -> list[str]:
+    absent = " or ".join(name for name in algorithms if name not in set(cells["algorithm"]))
+    return [f"there is no cell of {MIN_RUNS} models for {absent}"] if absent else []
 
 
 CLAIMS = (

@@ -29,7 +29,7 @@ def along_one_variable(
         line[:, column] = x
         lines.append(line)
     # Single precision, so that round-off cannot choose between symmetric variables.
-    column = int(np.argmax(np.float32([np.ptp(problem.truth(line)) for line in lines])))
+    column = int(np.argmax(np.array([np.ptp(problem.truth(line)) for line in lines], np.float32)))
     line = lines[column]
     predictions = np.array([model.predict(line) for model in models])
     shown = defined(predictions).all(axis=0)

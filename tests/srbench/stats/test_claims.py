@@ -121,7 +121,7 @@ def test_a_verdict_says_what_it_left_untested(cells_of):
     two, five = claims.judge(cells, 0, [2, 5])
     assert verdicts.label(two) == verdicts.label(five) == "holds, as far as tested"
     assert "AIFeynman" in verdicts.grounds(two)
-    assert "noise 0, 0.001, 0.01." in verdicts.grounds(five)
+    assert "noise 0 or 0.001 or 0.01." in verdicts.grounds(five)
     assert verdicts.tally([two, five]) == "On this data, claims 2 and 5 hold."
 
 

@@ -21,6 +21,14 @@ local function image(item)
   return link(pandoc.Link(#item.caption > 0 and item.caption or item.src, item.src))
 end
 
+-- Pandoc leaves three full stops for Typst to turn into an ellipsis.
+local function word(item)
+  local before, after = item.text:match("^(.*)%.%.%.(.*)$")
+  if html or not before then return nil end
+  local stops = pandoc.RawInline("typst", "\\.\\.\\.")
+  return pandoc.Inlines({pandoc.Str(before), stops, pandoc.Str(after)}):walk({Str = word})
+end
+
 local function heading(item)
   local text = pandoc.utils.stringify(item)
   if item.level == 1 and answer.title == "" then
@@ -43,7 +51,7 @@ end
 local messages = pandoc.log.silence(function()
   for _, source in ipairs(request.sources) do
     local blocks = pandoc.read(source, from).blocks
-    blocks = blocks:walk({Link = link, Image = image, Header = heading})
+    blocks = blocks:walk({Link = link, Image = image, Header = heading}):walk({Str = word})
     local first = blocks:find_if(function(block) return block.t == "Para" end)
     if first and answer.summary == "" then
       answer.summary = write({first:walk({Link = function(item) return item.content end})})
@@ -51,7 +59,10 @@ local messages = pandoc.log.silence(function()
     answer.markup:insert(write(blocks))
   end
 end)
-for _, message in ipairs(messages) do
-  if tostring(message):match("^Could not convert") then answer.warning = tostring(message) end
+for _, message in ipairs(pandoc.json.decode(pandoc.json.encode(messages), false)) do
+  if message.type == "CouldNotConvertTeXMath" then
+    answer.warning = "cannot typeset " .. message.contents .. ": "
+      .. (message.message:match("unexpected[^\n]*") or message.message)
+  end
 end
 io.write(pandoc.json.encode(answer))

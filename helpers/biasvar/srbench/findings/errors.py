@@ -250,12 +250,13 @@ def poles(checked: pd.DataFrame) -> str:
         f"In {ruled:,} of {count(len(checked), 'cell')}, a single point holds over {POLE:.0%} of "
         "the error."
     )
-    for label, group in (("these", checked["pole"]), ("the others", ~checked["pole"])):
-        if len(repeats := checked.loc[group, "repeats"].dropna()):
-            said += (
-                f" Another sample of points gives the same error, within {CLOSE - 1:.0%} in the "
-                f"root, in {repeats.mean():.0%} of {label}."
-            )
+    groups = checked["pole"].map({True: "these", False: "the others"})
+    repeats = checked["repeats"].groupby(groups).mean().dropna().iloc[::-1]
+    if shares := [f"{share:.0%} of {group}" for group, share in repeats.items()]:
+        said += (
+            f" Another sample of points gives the same error, within {CLOSE - 1:.0%} in the root, "
+            f"in {names(shares)}."
+        )
     return said
 
 

@@ -59,9 +59,10 @@ def reach(study_cells: pd.DataFrame) -> str:
     """How the data differs from that on which the claims were made."""
     said = "The paper's claims are about SRBench's runs, and a verdict is about this data alone."
     present = set(study_cells["algorithm"])
-    if absent := [name for name in published.MEAN_RANKS if name not in present]:
-        said += f" It lacks {names(absent)}, {len(absent)} of the paper's ten algorithms."
-    return said
+    absent = [name for name in published.MEAN_RANKS if name not in present]
+    if len(absent) == len(published.MEAN_RANKS):
+        return f"{said} It has none of the paper's ten algorithms."
+    return f"{said} Of the paper's ten algorithms, it lacks {names(absent)}." if absent else said
 
 
 def robustness(rechecked: pd.DataFrame) -> str:
