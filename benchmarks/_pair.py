@@ -27,8 +27,9 @@ def compare(
     if not agree(our_answer, peer_answer):
         raise SystemExit(f"{work}: the answer differs from that of {peer_name}")
     ratio = peer_time / our_time
+    verdict = "met" if ratio >= goal else "MISSED"
     print(
-        f"{work}: {ratio:.2f}× {peer_name} (goal {goal:g}×: {'met' if ratio >= goal else 'MISSED'});"
+        f"{work}: {ratio:.2f}× {peer_name} (goal {goal:g}×: {verdict});"
         f" {our_time:.3g} s against {peer_time:.3g} s; peak {our_peak:.0f} MB",
         flush=True,
     )

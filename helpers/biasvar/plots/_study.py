@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,6 @@ TERMS = {"bias": ("bias", "RMS bias"), "root_variance": ("variance", "root of th
 """For each term, its style in the theme and its label."""
 CEILING = 1e2
 """Larger errors are drawn here, or one pole would squeeze the rest into a corner."""
-
-
-figure: Callable[..., tuple[Figure, Any]] = theme.figure
 
 
 def name(algorithm: object) -> str:
@@ -90,13 +87,3 @@ def log_axis(axis: Any) -> None:
     axis.set_minor_formatter(NullFormatter())
     if low >= 1e-3 and high <= 1e3:
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-
-
-def legend(fig: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
-    """A legend in a strip of its own, between the title and the panels."""
-    title = fig.get_suptitle()
-    lines = math.ceil(len(labels) / 4)
-    # The layout leaves room for a title, but draws a figure's legend on top of it.
-    fig.suptitle(title + "\n" * lines + " ", x=0.01, ha="left", linespacing=1.6)
-    top = 1 - 0.27 / fig.get_figheight()
-    fig.legend(handles, labels, loc="upper left", bbox_to_anchor=(0, top), ncols=4, borderpad=0.1)

@@ -12,7 +12,6 @@ from matplotlib.patches import Rectangle
 
 from biasvar.decomposition import Floats
 from biasvar.plots import theme
-from biasvar.plots._layout import legend_row, panels
 from biasvar.polynomial import truth
 
 __all__ = [
@@ -42,7 +41,7 @@ _MOST_DOTS = 500
 
 def growth(table: pd.DataFrame) -> Figure:
     """Each ``model``'s ``parameters``, ``error`` and ``variance`` against ``n_points``."""
-    fig, axes = panels("A tree grows with its data; a polynomial does not", 1, 3, height=3.3)
+    fig, axes = theme.figure("A tree grows with its data; a polynomial does not", 1, 3, height=3.3)
     for style, (model, rows) in zip(_SERIES, table.groupby("model", sort=False), strict=True):
         error = rows["error"].clip(1e-12)
         axes[0].loglog(rows["n_points"], rows["parameters"], **style, ms=3, label=model)
@@ -53,7 +52,7 @@ def growth(table: pd.DataFrame) -> Figure:
         ax.set(xlabel="training points", ylabel=name)
         ax.grid()
     axes[2].set_ylim(-4, 104)
-    legend_row(fig, axes[0])
+    theme.legend_row(fig, axes[0])
     return fig
 
 
@@ -67,7 +66,7 @@ def labelled_tree(model: Any, classes: Sequence[str]) -> Figure:
     for node in np.flatnonzero(left >= 0)[::-1]:
         place[node] = (place[left[node]] + place[right[node]]) / 2
 
-    fig, ax = panels("The parts of a tree", height=1.2 + 0.95 * (tree.max_depth + 1))
+    fig, ax = theme.figure("The parts of a tree", height=1.2 + 0.95 * (tree.max_depth + 1))
     for node in range(tree.node_count):
         counts = np.rint(tree.value[node, 0] * tree.n_node_samples[node]).astype(int)
         if left[node] < 0:
@@ -104,7 +103,7 @@ def labelled_tree(model: Any, classes: Sequence[str]) -> Figure:
 
 def partition(model: Any, X: pd.DataFrame, y: Any, classes: Sequence[str]) -> Figure:
     """The boxes into which a two-class tree cuts two features, with the rows named."""
-    fig, ax = panels("The same tree as a map: each leaf is a box", height=3.3)
+    fig, ax = theme.figure("The same tree as a map: each leaf is a box", height=3.3)
     tree, points = model.tree_, X.to_numpy(float)
 
     def fill(node: int, low: Floats, high: Floats) -> None:
@@ -123,24 +122,26 @@ def partition(model: Any, X: pd.DataFrame, y: Any, classes: Sequence[str]) -> Fi
         ax.annotate(theme.literal(name), point, (0, 5), textcoords="offset points", ha="center")
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     ax.set(xlabel=theme.literal(X.columns[0]), ylabel=theme.literal(X.columns[1]))
-    legend_row(fig, ax)
+    theme.legend_row(fig, ax)
     return fig
 
 
 def impurity_curves(curves: pd.DataFrame) -> Figure:
     """A line per column, against the index: the share of one of two classes."""
-    fig, ax = panels("Impurity is zero for a pure node, and greatest for an even mix", height=2.9)
+    fig, ax = theme.figure(
+        "Impurity is zero for a pure node, and greatest for an even mix", height=2.9
+    )
     for style, name in zip(_SERIES[::-1], curves, strict=False):
         ax.plot(curves[name], **(style | {"marker": ""}), label=name)
     ax.set(xlabel="share of the node in one of two classes", ylabel="impurity")
-    legend_row(fig, ax)
+    theme.legend_row(fig, ax)
     return fig
 
 
 def thresholds(scans: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
     """The results of ``candidate_splits``: a row per criterion, and a column per feature."""
     columns = len(next(iter(scans.values())))
-    fig, axes = panels(
+    fig, axes = theme.figure(
         "The tree tries every threshold, and takes the lowest point in the row",
         len(scans),
         columns,
@@ -164,7 +165,7 @@ def thresholds(scans: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
             if ax in axes[-1]:
                 ax.set_xlabel(f"threshold on {theme.literal(name)}")
         row[0].set_ylabel(criterion)
-    legend_row(fig, *axes.flat)
+    theme.legend_row(fig, *axes.flat)
     return fig
 
 
@@ -173,20 +174,22 @@ def regions(models: Mapping[str, Any], X: Floats, y: Any) -> Figure:
     title = "Each level lets the tree cut every box in two"
     columns = 2 if len(models) in (2, 4) else min(3, len(models))
     rows = -(-len(models) // columns)
-    fig, axes = panels(title, rows, columns, height=1.0 + 2.25 * rows, squeeze=False)
+    fig, axes = theme.figure(title, rows, columns, height=1.0 + 2.25 * rows, squeeze=False)
     for ax, (name, model) in zip(axes.flat, models.items(), strict=False):
         _regions(ax, model, X, y)
         ax.set_title(name)
     for ax in axes.flat[len(models) :]:
         ax.remove()
-    legend_row(fig, axes[0, 0])
+    theme.legend_row(fig, axes[0, 0])
     return fig
 
 
 def steps(x: Floats, y: Floats, at: Floats, fits: Mapping[int, Floats]) -> Figure:
     """A column per depth: the first of its ``fits`` with the set ``x, y``, then twenty of them."""
     title = "A regression tree is a staircase, with a step for each leaf"
-    fig, axes = panels(title, 2, len(fits), height=4.4, sharex=True, sharey=True, squeeze=False)
+    fig, axes = theme.figure(
+        title, 2, len(fits), height=4.4, sharex=True, sharey=True, squeeze=False
+    )
     for (top, bottom), (depth, stack) in zip(axes.T, fits.items(), strict=True):
         top.plot(x[:_MOST_DOTS], y[:_MOST_DOTS], ".", color=theme.NOISE, ms=2.5, label="data")
         top.plot(at, stack[0], color=theme.MODEL, lw=1.1, drawstyle="steps-mid", label="tree")
@@ -197,7 +200,7 @@ def steps(x: Floats, y: Floats, at: Floats, fits: Mapping[int, Floats]) -> Figur
         bottom.set_xlabel("$x$")
     axes[0, 0].set_ylabel("$y$, one training set")
     axes[1, 0].set_ylabel("$y$, many training sets")
-    legend_row(fig, *axes[:, 0])
+    theme.legend_row(fig, *axes[:, 0])
     return fig
 
 
@@ -205,7 +208,9 @@ def assumptions(
     classifier: Any, X: Floats, y: Any, regressor: Any, x: Floats, target: Floats
 ) -> Figure:
     """Trees fitted to the diagonal boundary of ``X, y``, and to ``target = x`` on [0, 1]."""
-    fig, (left, right) = panels("Two straight lines that a tree cannot draw", 1, 2, height=3.4)
+    fig, (left, right) = theme.figure(
+        "Two straight lines that a tree cannot draw", 1, 2, height=3.4
+    )
     _regions(left, classifier, X, y)
     left.axline((0, 0), slope=1, **theme.LINES["truth"], lw=1, label="truth")
     left.set_title("A diagonal boundary")
@@ -216,7 +221,7 @@ def assumptions(
     right.plot(at, at, **theme.LINES["truth"], lw=1)
     right.plot(at, regressor.predict(at[:, None]), color=theme.MODEL, label="regression tree")
     right.set(title="A trend that continues", xlabel="$x$", ylabel="$y$", xlim=(0, 2))
-    legend_row(fig, left, right)
+    theme.legend_row(fig, left, right)
     return fig
 
 

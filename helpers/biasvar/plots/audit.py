@@ -55,7 +55,7 @@ def reported_against_recomputed(runs: pd.DataFrame) -> Figure:
     fig.legend(
         axes.flat[0].lines[1:], labels, loc="outside upper right", markerscale=2, handlelength=0.8
     )
-    return fig  # type: ignore[no-any-return]
+    return fig
 
 
 def rounding_effect(effect: pd.DataFrame, decimals: int) -> Figure:
@@ -85,4 +85,4 @@ def rounding_effect(effect: pd.DataFrame, decimals: int) -> Figure:
     labels = [f"noise {noise:g}, {version}" for (noise, version), _ in groups]
     axes[0].set_yticks(range(len(groups)), labels)
     axes[0].invert_yaxis()
-    return fig  # type: ignore[no-any-return]
+    return fig

@@ -25,7 +25,6 @@ def compare_terms(terms: pd.DataFrame, title: str, unit: str) -> Figure:
     zero_one = "net_variance" in terms.index.unique(1)
     names = ["bias", "net_variance"] if zero_one else ["squared_bias", "variance"]
     height = 1.5 + 0.32 * len(models)
-    fig: Figure
     fig, axes = theme.figure(theme.literal(title), 1, 3, height, sharex=True, sharey=True)
     rows = np.arange(len(models))
     for ax, name in zip(axes, ["error", *names], strict=True):

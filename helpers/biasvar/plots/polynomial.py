@@ -11,7 +11,6 @@ from matplotlib.ticker import MaxNLocator
 
 from biasvar.decomposition import Floats, SquaredDecomposition
 from biasvar.plots import theme
-from biasvar.plots._layout import legend_row, panels
 from biasvar.polynomial import ClosedForm, truth
 
 __all__ = [
@@ -41,7 +40,7 @@ _SERIES: list[dict[str, Any]] = [
 
 def training_set(x: Floats, y: Floats, noise: float) -> Figure:
     """The truth, the band that holds 95% of observations, and one training set."""
-    fig, ax = panels("The learner sees the dots, and never the curve", height=2.8)
+    fig, ax = theme.figure("The learner sees the dots, and never the curve", height=2.8)
     at = np.linspace(0, 1, 201)
     _truth(ax)
     if noise > 0:
@@ -49,7 +48,7 @@ def training_set(x: Floats, y: Floats, noise: float) -> Figure:
         ax.fill_between(at, low, high, color=theme.NOISE, alpha=0.35, lw=0, label="truth ± 2σ")
     ax.vlines(x, truth(x), y, color=theme.MUTED, lw=0.8)
     ax.plot(x, y, "o", color=theme.MODEL, mec=theme.INK, ms=6, label="one training set")
-    legend_row(fig, ax)
+    theme.legend_row(fig, ax)
     return fig
 
 
@@ -57,7 +56,7 @@ def fits_and_errors(
     at: Floats, fits: Mapping[int, Floats], x0: float, errors: Mapping[int, Floats], noise: float
 ) -> Figure:
     """A row per degree: some of its ``fits`` (sets, len(at)), and all its ``errors`` at ``x0``."""
-    fig, axes = panels(
+    fig, axes = theme.figure(
         "Bias moves the whole bundle of fits; variance spreads it",
         len(fits),
         2,
@@ -95,7 +94,7 @@ def fits_and_errors(
         right.axvline(0, color=theme.MUTED, lw=0.6)
     axes[-1, 0].set_xlabel("$x$")
     axes[-1, 1].set_xlabel(f"fit − truth at $x_0$ = {x0:g}")
-    legend_row(fig, *axes[0])
+    theme.legend_row(fig, *axes[0])
     return fig
 
 
@@ -109,7 +108,7 @@ def along_x(
     columns = min(3, len(exact))
     rows = -(-len(exact) // columns)
     title = "Where along $x$ the error lies (each panel has its own scale)"
-    fig, axes = panels(title, rows, columns, height=1.0 + 2.0 * rows, squeeze=False)
+    fig, axes = theme.figure(title, rows, columns, height=1.0 + 2.0 * rows, squeeze=False)
     every = slice(None, None, max(1, len(at) // 40))
     for ax, (degree, form) in zip(axes.flat, exact.items(), strict=False):
         d = simulated[degree]
@@ -134,13 +133,15 @@ def along_x(
         ax.set_ylabel("squared error")
     for ax in axes.flat[len(exact) :]:
         ax.remove()
-    legend_row(fig, axes[0, 0])
+    theme.legend_row(fig, axes[0, 0])
     return fig
 
 
 def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -> Figure:
     """The three terms stacked, and the result of ``simulate`` beside the closed form."""
-    fig, (left, right) = panels("What each extra degree buys, and what it costs", 1, 2, height=3.6)
+    fig, (left, right) = theme.figure(
+        "What each extra degree buys, and what it costs", 1, 2, height=3.6
+    )
     degree, base = exact["degree"], np.zeros(len(exact))
     for values, name, colour in (
         (base + noise**2, "noise σ²", theme.NOISE),
@@ -169,7 +170,7 @@ def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -
         right.plot(place, value.where(value > floor), **_style(term, linestyle=""), mfc="w")
     right.set(title="Exact (lines) and simulated (± 2 s.e.)", ylabel="squared error", yscale="log")
     right.set_ylim(bottom=floor)
-    legend_row(fig, left)
+    theme.legend_row(fig, left)
     for ax in (left, right):
         ax.set_xlabel("degree")
         ax.xaxis.set_major_locator(MaxNLocator(10, integer=True))
@@ -178,14 +179,14 @@ def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -
 
 def data_and_noise(by_size: pd.DataFrame, by_noise: pd.DataFrame) -> Figure:
     """Each degree's ``error`` against the columns ``n_points`` and ``noise``."""
-    fig, (left, right) = panels("The best degree depends on the data", 1, 2, height=3.3)
+    fig, (left, right) = theme.figure("The best degree depends on the data", 1, 2, height=3.3)
     for ax, table, column in ((left, by_size, "n_points"), (right, by_noise, "noise")):
         for style, (degree, rows) in zip(_SERIES, table.groupby("degree"), strict=False):
             ax.loglog(rows[column], rows["error"].clip(_FLOOR), **style, label=f"degree {degree}")
         ax.grid()
     left.set(title="More data", xlabel="points in a training set", ylabel="bias² + variance")
     right.set(title="More noise", xlabel="noise σ")
-    legend_row(fig, left)
+    theme.legend_row(fig, left)
     return fig
 
 
@@ -193,7 +194,7 @@ def random_inputs(
     x: Floats, y: Floats, at: Floats, fit: Floats, errors: Mapping[str, Floats]
 ) -> Figure:
     """One unlucky set with its ``fit``, and the running mean of each design's ``errors``."""
-    fig, (left, right) = panels("One unlucky set can decide an average", 1, 2, height=3.3)
+    fig, (left, right) = theme.figure("One unlucky set can decide an average", 1, 2, height=3.3)
     _truth(left)
     left.plot(at, fit, color=theme.MODEL, lw=1.2, label="fit")
     left.plot(x, y, "o", color=theme.MODEL, mec=theme.INK, ms=5, label="training set")
@@ -205,7 +206,7 @@ def random_inputs(
         right.loglog(count, mean, **style)
         right.annotate(name, (count[-1], mean[-1]), (3, 0), **_END, color=style["color"])
     right.set(title="The mean error so far", xlabel="training sets", ylabel="mean squared error")
-    legend_row(fig, left)
+    theme.legend_row(fig, left)
     return fig
 
 
@@ -213,7 +214,7 @@ def cures(ridge: pd.DataFrame, averaging: pd.DataFrame, degree: int, squared_bia
     """The terms against the columns ``ridge`` and ``members``. Averaging keeps ``squared_bias``."""
     averaging = averaging.assign(squared_bias=squared_bias)
     title = f"Two ways to cut the variance of degree {degree}"
-    fig, (left, right) = panels(title, 1, 2, height=3.3, sharey=True)
+    fig, (left, right) = theme.figure(title, 1, 2, height=3.3, sharey=True)
     for term, name in _NAMES.items():
         left.loglog(ridge["ridge"], ridge[term].clip(_FLOOR), **_style(term, marker=""), label=name)
         right.loglog(averaging["members"], averaging[term].clip(_FLOOR), **_style(term))
@@ -229,7 +230,7 @@ def cures(ridge: pd.DataFrame, averaging: pd.DataFrame, degree: int, squared_bia
     right.set(title="Averaging (simulated)", xlabel="models averaged, $K$")
     right.set_xticks(averaging["members"], averaging["members"])
     right.minorticks_off()
-    legend_row(fig, left)
+    theme.legend_row(fig, left)
     return fig
 
 
@@ -237,7 +238,7 @@ def double_descent(
     exact: pd.DataFrame, x: Floats, y: Floats, at: Floats, fits: Mapping[int, Floats]
 ) -> Figure:
     """The terms against ``degree``, above some degrees' ``fits``, the first to the set ``x, y``."""
-    fig, unused = panels("More coefficients need not mean more variance", height=5.2)
+    fig, unused = theme.figure("More coefficients need not mean more variance", height=5.2)
     unused.remove()
     grid = fig.add_gridspec(2, len(fits), height_ratios=(3, 2))
     top = fig.add_subplot(grid[0, :])

@@ -36,7 +36,7 @@ def _models(ax: Axes, x: Floats, predictions: Floats, truth: Floats) -> list[Lin
 
 def the_idea(x: Floats, truth: Floats, predictions: Mapping[str, Floats]) -> Figure:
     """For each named learner, its models (models, points) above, and its two terms below."""
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         "Bias is the miss of the mean model; variance is the scatter around it",
         2,
         len(predictions),
@@ -59,13 +59,13 @@ def the_idea(x: Floats, truth: Floats, predictions: Mapping[str, Floats]) -> Fig
         bottom.set(xlim=(0, 1.35 * longest), ylim=(1.6, -0.6), xticks=[])
         bottom.set_xlabel(f"mean squared error {parts.error:.3f}")
     axes[0, 0].set_ylabel("prediction")
-    _study.legend(fig, lines, _LEGEND)
+    theme.legend(fig, lines, _LEGEND)
     return fig
 
 
 def worked_cell(x: Floats, variable: str, predictions: Floats, truth: Floats) -> Figure:
     """One cell along one variable: the predictions, their errors, and the two terms."""
-    fig, (left, middle, right) = _study.figure(
+    fig, (left, middle, right) = theme.figure(
         "One cell: the mean's miss is the bias, the scatter around it the variance",
         columns=3,
         height=3.3,
@@ -87,7 +87,7 @@ def worked_cell(x: Floats, variable: str, predictions: Floats, truth: Floats) ->
     for ax in (left, middle, right):
         ax.set_xlabel(theme.literal(variable))
         ax.yaxis.set_major_formatter("{x:z.3g}")
-    _study.legend(fig, lines, _LEGEND)
+    theme.legend(fig, lines, _LEGEND)
     return fig
 
 
@@ -95,7 +95,7 @@ def one_problem(cells: pd.DataFrame) -> Figure:
     """Bias and variance of each algorithm on one problem, with a panel per noise level."""
     order = list(cells.groupby("algorithm")["rmse"].median().sort_values(kind="stable").index)
     levels = list(cells.groupby("target_noise"))
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         f"{cells['dataset'].iloc[0]}: the mark further right is the larger term",
         columns=len(levels),
         height=1.7 + 0.26 * len(order),
@@ -112,7 +112,7 @@ def one_problem(cells: pd.DataFrame) -> Figure:
         ax.set(title=f"noise {level:g}", xlabel="error / sd of the truth")
         _study.list_down(ax, [_study.name(name) for name in order])
     _study.log_axis(axes.flat[0].xaxis)
-    _study.legend(fig, marks, [label for _, label in _study.TERMS.values()])
+    theme.legend(fig, marks, [label for _, label in _study.TERMS.values()])
     return fig
 
 
@@ -124,7 +124,7 @@ def problem_map(cells: pd.DataFrame) -> Figure:
     )
     columns = min(math.ceil(len(problems) / 40), 3 if len(algorithms) <= 10 else 2)
     rows = math.ceil(len(problems) / columns)
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         "Where the error is: larger squares err more, darker ones by bias",
         columns=columns,
         height=2.7 + 0.135 * rows,
@@ -158,5 +158,5 @@ def problem_map(cells: pd.DataFrame) -> Figure:
     ]
     exact_mark = Line2D([], [], color=theme.INK, marker="+", ls="", mew=0.6)
     labels = ["no error", "RMSE ≤ 0.0001 sd", "0.01 sd", "≥ 1 sd"]
-    _study.legend(fig, [exact_mark, *marks], labels)
+    theme.legend(fig, [exact_mark, *marks], labels)
     return fig

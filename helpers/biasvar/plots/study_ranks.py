@@ -20,7 +20,7 @@ def _standings(table: pd.DataFrame, title: str) -> Figure:
     rmse = table[table["measure"] == "rmse"].groupby("algorithm")["value"].median()
     order = list(rmse.sort_values(kind="stable").index)
     levels = sorted(set(table["target_noise"]))
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         title,
         columns=len(MAIN),
         height=1.6 + len(order) * (0.17 + 0.075 * len(levels)),
@@ -41,7 +41,7 @@ def _standings(table: pd.DataFrame, title: str) -> Figure:
         Line2D([], [], color=theme.MUTED, marker=marker, mfc="white" if i % 2 else None, lw=1.1)
         for i, marker in enumerate(markers.values())
     ]
-    _study.legend(fig, marks, [f"noise {level:g}" for level in levels])
+    theme.legend(fig, marks, [f"noise {level:g}" for level in levels])
     return fig
 
 
@@ -79,7 +79,7 @@ def critical_differences(comparisons: Sequence[Comparison]) -> Figure:
     from scikit_posthocs import critical_difference_diagram
 
     k = len(comparisons[0].ranks)
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         f"Noise {comparisons[0].target_noise:g}: a bar joins algorithms that the test cannot "
         "tell apart",
         rows=len(comparisons),
@@ -113,7 +113,7 @@ def beside_published(both: pd.DataFrame) -> Figure:
         both.groupby("algorithm")["published_place"].mean().sort_values(kind="stable").index
     )
     levels = list(both.groupby("target_noise"))
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         "Places by RMSE: a long line is a disagreement with SRBench",
         columns=len(levels),
         height=1.7 + 0.24 * len(order),
@@ -128,5 +128,5 @@ def beside_published(both: pd.DataFrame) -> Figure:
         ax.set(title=f"noise {level:g}", xlabel="place", xlim=(0.5, len(rows) + 0.5))
         ax.set_xticks(range(1, len(rows) + 1))
         _study.list_down(ax, order)
-    _study.legend(fig, marks, ["SRBench's published runs", "this data"])
+    theme.legend(fig, marks, ["SRBench's published runs", "this data"])
     return fig

@@ -43,7 +43,7 @@ def _name_points(ax: Any, x: Any, y: Any, names: Any) -> None:
 def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
     """From ``ranked_points`` and ``size_correlations``: size against RMSE, a panel per unit."""
     found = table[(table["count"] == "size") & (table["measure"] == "rmse")].set_index("unit")
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         "The same cells, three questions: does the RMSE rise or fall with size?",
         columns=3,
         height=3.2,
@@ -75,7 +75,7 @@ def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
 
 
 def _by_unit(table: pd.DataFrame, title: str, key: str, styles: dict[str, Any]) -> Figure:
-    fig, axes = _study.figure(title, columns=2, height=2.9, sharey=True)
+    fig, axes = theme.figure(title, columns=2, height=2.9, sharey=True)
     for ax, size in zip(axes, ("size", "nodes"), strict=True):
         marks = []
         for (kind, style), shift in zip(styles.items(), _study.offsets(len(styles)), strict=True):
@@ -88,7 +88,7 @@ def _by_unit(table: pd.DataFrame, title: str, key: str, styles: dict[str, Any]) 
         _correlation_axis(ax)
         _study.list_down(ax, UNITS)
         ax.set_title(_study.LABELS[size])
-    _study.legend(fig, marks, [style["label"] for style in styles.values()])
+    theme.legend(fig, marks, [style["label"] for style in styles.values()])
     return fig
 
 
@@ -117,7 +117,7 @@ def left_out(table: pd.DataFrame, without: pd.DataFrame) -> Figure:
     """From ``size_correlations`` and ``leave_one_out``: a row per algorithm left out."""
     order = ["", *sorted(set(without["without"]), key=str.lower)]
     rows = pd.concat([table[table["count"] == "size"].assign(without=""), without])
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         "A row unlike the first shows a result that rests on one algorithm",
         columns=3,
         height=1.6 + 0.33 * len(order),
@@ -132,13 +132,13 @@ def left_out(table: pd.DataFrame, without: pd.DataFrame) -> Figure:
         _correlation_axis(ax, "correlation with size")
         _study.list_down(ax, ["all", *(f"without {_study.name(name)}" for name in order[1:])])
         ax.set_title(unit)
-    _study.legend(fig, marks, [_study.LABELS[y] for y in ERRORS])
+    theme.legend(fig, marks, [_study.LABELS[y] for y in ERRORS])
     return fig
 
 
 def pareto(table: pd.DataFrame) -> Figure:
     """From ``ranks.pareto``: a panel per way of counting size."""
-    fig, axes = _study.figure(
+    fig, axes = theme.figure(
         "On the front, no other algorithm is both smaller and more accurate",
         columns=2,
         height=4.0,
@@ -160,7 +160,7 @@ def pareto(table: pd.DataFrame) -> Figure:
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))
     axes[0].set_ylabel("mean rank by RMSE (1: lowest)")
-    _study.legend(fig, marks, ["on the front", "behind it"])
+    theme.legend(fig, marks, ["on the front", "behind it"])
     for ax, (_, rows) in zip(axes, groups, strict=True):
         _name_points(ax, rows["size_rank"], rows["rmse_rank"], rows["algorithm"])
     return fig

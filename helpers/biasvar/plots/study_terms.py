@@ -35,7 +35,7 @@ def against_error(cells: pd.DataFrame) -> Figure:
             marks += ax.plot(rows["rmse"], rows[column], **style)
     _diagonal(axes, errors)
     _study.label_edges(axes, "RMSE / sd", "term / sd")
-    _study.legend(fig, marks[::-1], _TERM_LABELS)
+    theme.legend(fig, marks[::-1], _TERM_LABELS)
     return fig
 
 
@@ -43,7 +43,7 @@ def bias_shares(shares: pd.DataFrame) -> Figure:
     """From ``shares.bias_shares``: a row per algorithm."""
     corrected = shares[shares["measure"] == "corrected_share"]
     order = list(corrected.sort_values("value", ascending=False, kind="stable")["algorithm"])
-    fig, ax = _study.figure(
+    fig, ax = theme.figure(
         "Right of the dotted line the error is mainly bias; left of it, variance",
         height=1.6 + 0.36 * len(order),
     )
@@ -62,7 +62,7 @@ def bias_shares(shares: pd.DataFrame) -> Figure:
     ax.set(xlim=(-0.02, 1.02), xlabel="squared bias as a share of the error, in the median cell")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     _study.list_down(ax, [_study.name(name) for name in order])
-    _study.legend(fig, marks, [label for label, _, _ in kinds.values()])
+    theme.legend(fig, marks, [label for label, _, _ in kinds.values()])
     return fig
 
 
@@ -84,7 +84,7 @@ def noise_trend(trend: pd.DataFrame) -> Figure:
         ax.set_xlim(-0.3, len(levels) - 0.7)
     _study.log_axis(axes[0].yaxis)
     _study.label_edges(axes, "noise level", "median term / sd")
-    _study.legend(fig, marks, _TERM_LABELS)
+    theme.legend(fig, marks, _TERM_LABELS)
     return fig
 
 
@@ -93,7 +93,7 @@ def against_recorded(checked: pd.DataFrame) -> Figure:
     errors = checked[["recomputed", "recorded", "resampled"]].clip(upper=_study.CEILING)
     against = {"recorded": "recorded at training", "resampled": "on another sample of points"}
     against = {key: label for key, label in against.items() if errors[key].notna().any()}
-    fig, grid = _study.figure(
+    fig, grid = theme.figure(
         "A cell on the diagonal has the same error on other points",
         columns=max(len(against), 1),
         height=3.7,
@@ -110,5 +110,5 @@ def against_recorded(checked: pd.DataFrame) -> Figure:
     marks = list(axes[0].lines)
     _diagonal(axes, errors)
     axes[0].set_ylabel("root of (bias² + variance) / sd")
-    _study.legend(fig, marks, ["a cell", "a cell ruled by a pole"][: len(marks)])
+    theme.legend(fig, marks, ["a cell", "a cell ruled by a pole"][: len(marks)])
     return fig

@@ -1,5 +1,6 @@
 """Scores against a parameter's value."""
 
+import math
 from numbers import Real
 from typing import Any
 
@@ -66,7 +67,7 @@ def validation_curve(
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < np.inf
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _tick(value: Any) -> str:

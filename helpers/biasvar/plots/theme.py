@@ -1,11 +1,14 @@
 """One look for every figure: Okabe and Ito's colours, which also differ in lightness and dash."""
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.collections import Collection
 from matplotlib.figure import Figure
 
@@ -53,12 +56,33 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def figure(title: str, rows: int = 1, columns: int = 1, height: float = 3.2, **grid: Any) -> Any:
+def figure(
+    title: str, rows: int = 1, columns: int = 1, height: float = 3.2, **grid: Any
+) -> tuple[Figure, Any]:
     """A figure and its axes, as from ``plt.subplots``. The title says what to look at."""
     mpl.rcParams.update(_STYLE)
     fig = Figure(figsize=(WIDTH, height), layout="constrained")
     fig.suptitle(title, x=0.01, ha="left", wrap=True)
     return fig, fig.subplots(rows, columns, **grid)
+
+
+def legend(fig: Figure, handles: Sequence[Any], labels: Sequence[str], columns: int = 4) -> None:
+    """A legend in a strip of its own, between a one-line title and the panels."""
+    lines = math.ceil(len(labels) / columns)
+    # The layout leaves room for a title, but draws a figure's legend on top of it.
+    fig.suptitle(fig.get_suptitle() + "\n" * lines + " ", x=0.01, ha="left", linespacing=1.6)
+    spacing: dict[str, Any] = {"ncols": columns, "borderpad": 0.1, "columnspacing": 1.2}
+    corner = (0, 1 - 0.27 / fig.get_figheight())
+    fig.legend(handles, labels, loc="upper left", bbox_to_anchor=corner, **spacing)
+
+
+def legend_row(fig: Figure, *axes: Axes) -> None:
+    """The labels of ``axes``, each once, as a ``legend`` of one row."""
+    entries: dict[str, Any] = {}
+    for ax in axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    legend(fig, list(entries.values()), list(entries), columns=6)
 
 
 def literal(text: object) -> str:

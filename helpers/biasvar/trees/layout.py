@@ -40,4 +40,4 @@ def lay_out(tree: Any, lanes: bool = False) -> NDArray[np.float64]:
     for node in np.flatnonzero(left >= 0)[::-1]:
         across[node] = (across[left[node]] + across[right[node]]) / 2
     across -= across.min()
-    return across / across.max() if across.max() else across + 0.5
+    return np.asarray(across / across.max() if across.max() else across + 0.5)
