@@ -39,3 +39,6 @@ dependencies:
   - tqdm>=4.66
   - typer>=0.15
   - typst-py>=0.14
+  # Not on conda-forge.
+  - pip:
+      - apted>=1.0.3

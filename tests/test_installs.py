@@ -31,7 +31,8 @@ def test_the_conda_environment_is_in_step():
     nbval = [line for line in EXTRAS["test"] if line.startswith("nbval")]
     python = f"python{PROJECT['requires-python']}"
     wanted = versions([python, *PROJECT["dependencies"], *EXTRAS["lab"], *nbval])
-    listed = versions(environment["dependencies"])
+    *conda, from_pip = environment["dependencies"]
+    listed = versions([*conda, *from_pip["pip"]])
     del listed["pip"], listed["pandoc"]
     assert listed == {ON_CONDA.get(name, name): version for name, version in wanted.items()}
     assert environment["channels"] == ["conda-forge", "nodefaults"]
@@ -91,7 +92,7 @@ def outside(installed, tmp_path):
 def test_the_wheel_carries_the_notebooks_and_data(installed, outside):
     bundled = installed / "biasvar" / "_bundled"
     assert outside("-c", "from biasvar._paths import ROOT; print(ROOT)").strip() == str(bundled)
-    for pattern in ("notebooks/*.ipynb", "data/*.*", "data/runs/*/*.parquet"):
+    for pattern in ("notebooks/*.ipynb", "data/*.*", "data/*/*/*.parquet"):
         ours = {path.relative_to(ROOT) for path in ROOT.glob(pattern)}
         assert ours
         assert {path.relative_to(bundled) for path in bundled.glob(pattern)} == ours

@@ -18,7 +18,7 @@ def train(
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the runs go. Rerun to resume.")],
     problem: Annotated[
-        list[str], Option(help="Names or patterns, separated by commas.", show_default="all 116")
+        list[str], Option(help="Names or patterns, separated by commas.", show_default="feynman_*")
     ] = ["feynman_*"],  # noqa: B006 - Typer only reads it
     noise: Annotated[
         list[str], Option(help="Noise levels, as shares of the targets' RMS, separated by commas.")

@@ -12,7 +12,7 @@ TEST_ROWS = 10_000
 
 # Stored runs are checked against these rows, so the streams can never change. None of them is 0:
 # NumPy ignores trailing zeros in a seed, which would give `problem.sample(n, seed)` the same rows.
-TRAIN, TEST, NOISE, SEARCH, STUDY, AUDIT, RESAMPLE = range(1, 8)
+TRAIN, TEST, NOISE, SEARCH, STUDY, AUDIT, RESAMPLE, OUTSIDE = range(1, 9)
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,31 @@ def draw(problem: Problem, noise: float, seed: int, rows: int) -> Split:
     """The data of one run. The noise is relative to the targets' RMS and spares the test set."""
     X_train = problem.sample(rows, (seed, TRAIN))
     X_test = problem.sample(TEST_ROWS, (seed, TEST))
-    y_train = problem.truth(X_train)
-    rng = np.random.default_rng([zlib.crc32(problem.name.encode()), seed, NOISE])
-    y_train += noise * np.sqrt(np.mean(y_train**2)) * rng.standard_normal(rows)
+    y_train = _noisy(problem.truth(X_train), noise, problem.name, seed)
     return Split(X_train, y_train, X_test, problem.truth(X_test))
+
+
+def resample(
+    name: str, X: NDArray[np.float64], y: NDArray[np.float64], noise: float, seed: int, rows: int
+) -> Split:
+    """The data of one run on a real table: a bootstrap sample, and one test set for all seeds.
+
+    Columns are standardised as in SRBench, but all seeds share one scale, so that their models
+    are functions of the same inputs.
+    """
+    test, pool = np.split(_rng(name, 0, TEST).permutation(len(y)), [len(y) // 4])
+    X, y = ((values - values[pool].mean(axis=0)) / values[pool].std(axis=0) for values in (X, y))
+    train = _rng(name, seed, TRAIN).choice(pool, min(rows, len(pool)))
+    return Split(X[train], _noisy(y[train], noise, name, seed), X[test], y[test])
+
+
+def _rng(name: str, seed: int, stream: int) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(name.encode()), seed, stream])
+
+
+def _noisy(y: NDArray[np.float64], noise: float, name: str, seed: int) -> NDArray[np.float64]:
+    deviation = float(noise * np.sqrt(np.mean(y**2)))
+    return y + deviation * _rng(name, seed, NOISE).standard_normal(len(y))
 
 
 def library_seed(problem: str, seed: int, search_seed: int) -> int:

@@ -54,6 +54,10 @@ def name_of(source: str) -> str:
     return _NAMED.get(source) or Path(source).expanduser().resolve().name
 
 
+def name_of_all(source: Source) -> str:
+    return " and ".join(map(name_of, split(source)))
+
+
 def load_runs(source: Source) -> pd.DataFrame:
     """Every row of every source. ``status`` is empty for the rows that go on to the audit."""
     tables = [readers.read(_path(item)).assign(source=name_of(item)) for item in split(source)]

@@ -23,7 +23,7 @@ from biasvar.symbolic import Model
 MIN_POINTS, MAX_POINTS = 200, 1_000_000
 
 _COULOMB = "feynman_I_12_2"
-_SMALL_BUDGET = (
+SMALL_BUDGET = (
     "These are biasvar's own runs: the same algorithms as in SRBench, but with about a second and "
     "a few hundred rows per fit. They are a small-budget study, and not SRBench's result."
 )
@@ -50,7 +50,7 @@ class Study:
     @property
     def caveat(self) -> str:
         """A warning to show with small-budget runs; empty for any others."""
-        return _SMALL_BUDGET if self.runs["budget"].eq("small").any() else ""
+        return SMALL_BUDGET if self.runs["budget"].eq("small").any() else ""
 
     def statuses(self) -> pd.DataFrame:
         """How many rows ended with each status, and the first detail of each."""

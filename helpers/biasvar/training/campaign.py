@@ -14,8 +14,7 @@ import filelock
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from biasvar.srbench import run_files
-from biasvar.srbench.problems import load_problems
+from biasvar.srbench import catalogue, run_files
 from biasvar.training import algorithms, isolation
 
 MAX_RUNS = 2_000_000
@@ -90,14 +89,13 @@ def train(
         fits = list(campaign.fits())
         todo = [fit for fit in fits if run_files.key(_identity(fit)) not in done]
         counts = Counter(kept=len(fits) - len(todo), trained=0, failed=0)
-        problems = load_problems()
         progress = tqdm(execute(todo), total=len(fits), initial=counts["kept"], unit="fit")
         for finished, (fit, reply) in enumerate(progress, start=1):
             if "refusal" in reply:
                 raise ValueError(reply["refusal"])
             expected = settings[fit["algorithm"]]
             _require_same(expected, expected | reply, "the algorithm changed during the campaign")
-            about = {"true_model": problems[fit["problem"]].formula, "data_group": "Feynman"}
+            about = catalogue.about(fit["problem"])
             run = _identity(fit) | about | {"feature_noise": 0.0} | expected | reply
             run_files.add(folders[fit["algorithm"]], run)
             counts["failed" if "failure" in reply else "trained"] += 1

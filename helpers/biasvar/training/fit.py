@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from biasvar.srbench import protocol
-from biasvar.srbench.problems import load_problems
+from biasvar.srbench import catalogue, protocol
 from biasvar.training import algorithms
 
 
@@ -16,7 +15,7 @@ def fit(
     algorithm: str, budget: str, rows: int, problem: str, noise: float, seed: int, search_seed: int
 ) -> dict[str, Any]:
     method = algorithms.load(algorithm)
-    data = protocol.draw(load_problems()[problem], noise, seed, rows)
+    data = catalogue.draw(problem, noise, seed, rows)
     est = algorithms.estimator(algorithm, budget)
     _seed(method, est, protocol.library_seed(problem, seed, search_seed))
 

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from biasvar.srbench.problems import load_problems
+from biasvar.srbench import catalogue
 from biasvar.training import algorithms
 from biasvar.training.campaign import MAX_RUNS, Campaign
 
@@ -46,7 +46,7 @@ def _items(values: Sequence[str], option: str) -> list[str]:
 
 
 def _problems(patterns: list[str]) -> list[str]:
-    known = list(load_problems())
+    known = catalogue.names()
     chosen = []
     for pattern in patterns:
         matches = [name for name in known if fnmatch.fnmatchcase(name.lower(), pattern.lower())]

@@ -1,0 +1,101 @@
+"""Figures of the harder problems: the two terms, extrapolation, and size against variance."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from biasvar.plots import _study, theme
+from biasvar.srbench.harder import INSIDE, OUTSIDE
+
+__all__ = ["inside_and_outside", "size_against_variance", "terms_by_problem"]
+
+
+def _order(terms: pd.DataFrame) -> tuple[list[str], int]:
+    """The symbolic algorithms and then the baselines, each by mean rank; and how many lead."""
+    ranks = terms.groupby(["dataset", "region"])["error"].rank()
+    means = ranks.groupby([~terms["symbolic"], terms["algorithm"]]).mean().rename("rank")
+    rows = means.reset_index().sort_values(["symbolic", "rank"], kind="stable")
+    return list(rows["algorithm"]), int((~rows["symbolic"]).sum())
+
+
+def _list_down(ax: Any, order: Sequence[str], symbolic: int) -> None:
+    _study.list_down(ax, [_study.name(name) for name in order])
+    ax.axhline(symbolic - 0.5, color=theme.MUTED, linewidth=0.6)
+
+
+def terms_by_problem(terms: pd.DataFrame, title: str, first: str) -> Figure:
+    """From ``harder.measure``: a panel per problem, and a bar per algorithm.
+
+    ``first`` is what the first term is called.
+    """
+    terms = terms.dropna(subset="error")
+    (order, symbolic), problems = _order(terms), dict(list(terms.groupby("dataset")))
+    fig, grid = theme.figure(
+        title, 1, len(problems), 1.7 + 0.26 * len(order), sharey=True, squeeze=False
+    )
+    for ax, (name, own) in zip(grid.flat, problems.items(), strict=True):
+        rows, error = own["algorithm"].map(order.index), own["error"]
+        bias = own["corrected_squared_bias"].clip(lower=0)
+        marks = [
+            ax.barh(rows, bias, 0.62, color=theme.BIAS),
+            ax.barh(rows, error - bias, 0.62, left=bias, color=theme.VARIANCE),
+        ]
+        reach = [error - own["error_low"], own["error_high"] - error]
+        ax.errorbar(error, rows, xerr=reach, fmt="none", color=theme.INK, linewidth=0.9)
+        ax.set(title=theme.literal(name), xlabel="squared error / sd²")
+        ax.set_xlim(0, min(own["error_high"].max() * 1.03, error.max() * 1.5))
+        _list_down(ax, order, symbolic)
+    theme.legend(fig, marks, [first, "variance"])
+    return fig
+
+
+def inside_and_outside(terms: pd.DataFrame, medians: pd.DataFrame) -> Figure:
+    """From ``regions.medians``: a panel per term, and two marks per algorithm."""
+    order, symbolic = _order(terms.dropna(subset="error"))
+    fig, axes = theme.figure(
+        "The gap between two marks is what extrapolation costs",
+        columns=2,
+        height=1.7 + 0.3 * len(order),
+        sharex=True,
+        sharey=True,
+    )
+    for ax, (column, (term, label)) in zip(axes, _study.TERMS.items(), strict=True):
+        colour, marks = _study.COLOURS[column], []
+        for region, face, shift in ((INSIDE, "white", -0.15), (OUTSIDE, colour, 0.15)):
+            rows = medians[medians["measure"].eq(column) & medians["region"].eq(region)]
+            heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+            style = {"marker": theme.LINES[term]["marker"], "mfc": face, "markersize": 5}
+            marks.append(_study.whiskers(ax, rows, heights, colour, **style))
+        ax.set_xlabel(f"{label} / sd, in the median problem")
+        _list_down(ax, order, symbolic)
+        if ax is axes[0]:
+            theme.legend(fig, marks, ["inside the training ranges", "outside them"])
+    _study.log_axis(axes[0].xaxis)
+    return fig
+
+
+def size_against_variance(terms: pd.DataFrame) -> Figure:
+    """A panel per problem, and a mark per symbolic algorithm."""
+    terms = terms[terms["symbolic"]].dropna(subset="error")
+    problems = dict(list(terms.groupby("dataset", sort=False)))
+    title = "If size costs variance, the marks rise to the right"
+    fig, axes = _study.panels(title, list(problems), sharex=True, sharey=True)
+    names = sorted(set(terms["algorithm"]), key=str.lower)
+    colours = itertools.cycle([theme.MODEL, theme.TEST, theme.INK])
+    styles = {
+        name: {"marker": marker, "color": colour, "linestyle": "", "markersize": 6, "alpha": 0.85}
+        for name, marker, colour in zip(names, itertools.cycle("osD^vP*X<>h"), colours)
+    }
+    marks = {}
+    for ax, own in zip(axes, problems.values(), strict=True):
+        for name, nodes, variance in own[["algorithm", "nodes", "variance"]].to_numpy():
+            (marks[name],) = ax.plot(nodes, max(np.sqrt(variance), 1e-6), **styles[name])
+    _study.log_axis(axes[0].xaxis)
+    _study.log_axis(axes[0].yaxis)
+    _study.label_edges(axes, "median node count", "root of variance / sd")
+    theme.legend(fig, [marks[name] for name in names], list(map(_study.name, names)), columns=4)
+    return fig

@@ -1,0 +1,61 @@
+"""Every problem that ``biasvar train`` knows: Feynman's, Friedman's and two real tables."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biasvar._paths import DATA
+from biasvar.srbench import protocol
+from biasvar.srbench.problems import Problem, read_problems
+
+TABLES = ("concrete", "diabetes")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Real measurements. They have no known truth, and no fresh rows can be drawn."""
+
+    name: str
+    variables: tuple[str, ...]
+    X: NDArray[np.float64]
+    y: NDArray[np.float64]
+
+
+@cache
+def formulas() -> dict[str, Problem]:
+    return read_problems("feynman.csv") | read_problems("friedman.csv")
+
+
+def names() -> list[str]:
+    return [*formulas(), *TABLES]
+
+
+@cache
+def find(name: str) -> Problem | Table:
+    if name == "concrete":
+        rows = np.loadtxt(DATA / "concrete.csv", delimiter=",", dtype=str, encoding="utf-8")
+        values = rows[1:].astype(float)
+        return Table(name, tuple(map(str, rows[0, :-1])), values[:, :-1], values[:, -1])
+    if name == "diabetes":
+        from sklearn.datasets import load_diabetes
+
+        bunch = load_diabetes(scaled=False)
+        return Table(name, tuple(bunch.feature_names), bunch.data, bunch.target)
+    return formulas()[name]
+
+
+def draw(name: str, noise: float, seed: int, rows: int) -> protocol.Split:
+    """The data of one run."""
+    problem = find(name)
+    if isinstance(problem, Table):
+        return protocol.resample(name, problem.X, problem.y, noise, seed, rows)
+    return protocol.draw(problem, noise, seed, rows)
+
+
+def about(name: str) -> dict[str, str | None]:
+    """The columns that describe a run's problem, as SRBench names them."""
+    if name in TABLES:
+        return {"true_model": None, "data_group": "black-box"}
+    return {"true_model": formulas()[name].formula, "data_group": name.partition("_")[0].title()}

@@ -1,0 +1,61 @@
+"""Summaries of ``harder.measure``: inside against outside the ranges, and size against error."""
+
+import numpy as np
+import pandas as pd
+
+from biasvar.srbench.audit import EXACT
+from biasvar.srbench.harder import INSIDE, OUTSIDE
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.correlations import FEWEST, PROBLEM, Correlations
+from biasvar.srbench.stats.intervals import steady
+
+
+def with_roots(terms: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have terms, with the study's measures: their roots, and the bias share."""
+    known = terms.dropna(subset="error")
+    share = known["corrected_squared_bias"] / known["error"].where(known["error"] > EXACT**2)
+    return known.assign(
+        rmse=known["rmse"].clip(lower=EXACT),
+        bias=steady(np.sqrt(known["squared_bias"]).clip(lower=EXACT)),
+        root_variance=steady(np.sqrt(known["variance"]).clip(lower=EXACT)),
+        share=steady(share),
+    )
+
+
+def medians(terms: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per region, measure and algorithm. ``growth`` is the RMSE outside over that inside."""
+    cells = with_roots(terms)
+    inside = cells[cells["region"].eq(INSIDE)].set_index(["algorithm", "dataset"])["rmse"]
+    before = cells.join(inside.rename("before"), on=["algorithm", "dataset"])["before"]
+    cells["growth"] = (cells["rmse"] / before).where(cells["region"].eq(OUTSIDE))
+    rows: list[tuple[object, ...]] = [
+        (region, column, algorithm, *intervals.median(own, column, seed))
+        for (region, algorithm), own in cells.groupby(["region", "algorithm"])
+        for column in ("rmse", "bias", "root_variance", "share", "growth")
+    ]
+    table = intervals.table(rows, "region", "measure", "algorithm")
+    return table.dropna(subset="value", ignore_index=True)
+
+
+def size_links(terms: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Within a problem, among the symbolic algorithms: node count against each term, by region."""
+    rows: list[tuple[object, ...]] = []
+    for region, cells in with_roots(terms[terms["symbolic"]]).groupby("region"):
+        found = Correlations(cells, ["nodes", "rmse", "bias", "root_variance"], PROBLEM, seed)
+        rows += [
+            (region, "bias", *found.of("nodes", "bias")),
+            (region, "variance", *found.of("nodes", "root_variance")),
+            (region, "partial", *found.of("nodes", "root_variance", "rmse")),
+        ]
+    return intervals.table(rows, "region", "measure").dropna(subset="value", ignore_index=True)
+
+
+def size_links_by_problem(terms: pd.DataFrame) -> pd.DataFrame:
+    """A row per problem with enough symbolic algorithms: the same rank correlations."""
+    rows = [
+        (name, len(own), *(own["nodes"].corr(own[y], "spearman") for y in ("bias", "variance")))
+        for name, own in with_roots(terms[terms["symbolic"]]).groupby("dataset", sort=False)
+        if len(own) >= FEWEST and own[["nodes", "bias", "variance"]].nunique().min() > 1
+    ]
+    table = pd.DataFrame(rows, columns=["dataset", "algorithms", "bias", "variance"])
+    return table.round(9)

@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression
+
+from biasvar.srbench import catalogue, harder, run_files
+from biasvar.srbench.stats import regions
+
+COULOMB = catalogue.formulas()["feynman_I_12_2"]
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_friedmans_problems_are_scikit_learns(number):
+    X, y = getattr(datasets, f"make_friedman{number}")(20_000, random_state=0)
+    problem = catalogue.find(f"friedman_{number}")
+    np.testing.assert_allclose(problem.truth(X), y, rtol=1e-12)
+    width = np.subtract(problem.high, problem.low)
+    assert np.all(np.abs([X.min(axis=0) - problem.low, X.max(axis=0) - problem.high]) < width / 500)
+
+
+@pytest.mark.parametrize("name", catalogue.TABLES)
+def test_a_tables_seeds_share_a_test_set_that_they_never_train_on(name):
+    table, (first, second) = catalogue.find(name), (catalogue.draw(name, 0, s, 500) for s in (0, 1))
+    np.testing.assert_array_equal(first.X_test, second.X_test)
+    assert len(first.y_test) == len(table.y) // 4
+    assert not np.array_equal(first.y_train, second.y_train)
+    seen = {tuple(row) for row in np.column_stack([first.X_train, first.y_train])}
+    shared = sum(tuple(row) in seen for row in np.column_stack([first.X_test, first.y_test]))
+    repeats = pd.DataFrame(np.column_stack([table.X, table.y])).duplicated().sum()
+    assert shared <= repeats
+
+
+@pytest.mark.parametrize("reach", [0.01, 0.5, 10])
+def test_points_beyond_the_ranges(reach):
+    X = harder.beyond(COULOMB, reach, 300, 0)
+    assert len(X) == 300
+    assert (X > 5).any(axis=1).all()
+    assert X.min() >= 1
+    assert 5 + 3.5 * reach < X.max() <= 5 + 4 * reach
+
+
+def test_a_formula_that_ends_beyond_its_ranges_is_not_extended():
+    # In I.10.7, the speed would pass the speed of light.
+    assert harder.extendable(["feynman_I_10_7", "feynman_I_12_1"], 3, 500, 0) == ["feynman_I_12_1"]
+
+
+def folder(path, models, name="feynman_I_12_1", **changes):
+    for seed, model in enumerate(models):
+        run = {"algorithm": "mine", "dataset": name, "target_noise": 0.0, "random_state": seed}
+        run |= {"search_seed": 0, "symbolic_model": model, "dialect": "plain", "rows": 50}
+        run_files.add(path / "mine", run | catalogue.about(name) | changes)
+    return str(path)
+
+
+def test_known_offsets_give_their_terms_in_both_regions(tmp_path):
+    undefined_outside = "x0*x1 + 2 + 0*sqrt(5 - x0)"
+    runs = harder.load_runs(
+        [folder(tmp_path, [*(f"x0*x1 + {c}" for c in "123"), undefined_outside])]
+    )
+    terms = harder.measure(runs, {"mean": DummyRegressor()}, 20_000, 0, reach=0.5)
+    mine = terms[terms["symbolic"]].set_index("region")
+    truth_variance = (31 / 3) ** 2 - 3**4
+    assert list(mine["undefined"]) == [0, 1]
+    assert list(mine["squared_bias"] * truth_variance) == pytest.approx([4, 4], rel=0.03)
+    assert list(mine["variance"] * truth_variance) == pytest.approx([1 / 2, 2 / 3], rel=0.03)
+    found = regions.medians(terms, 0).set_index(["algorithm", "region", "measure"])["value"]
+    assert found["mean", "inside", "rmse"] == pytest.approx(1, abs=0.05)
+    assert found["mean", "outside", "growth"] > 2
+    assert found["mine", "outside", "growth"] == pytest.approx(1)
+
+
+def test_baselines_see_the_training_sets_of_the_runs(tmp_path):
+    splits = [catalogue.draw("concrete", 0, seed, 50) for seed in range(3)]
+    lines = [LinearRegression().fit(split.X_train, split.y_train) for split in splits]
+    models = [
+        " + ".join([*(f"{w}*x{i}" for i, w in enumerate(line.coef_)), str(line.intercept_)])
+        for line in lines
+    ]
+    runs = harder.load_runs([folder(tmp_path, models, "concrete")])
+    terms = harder.measure(runs, {"line": LinearRegression()}, 200, 0)
+    printed, fitted = terms[["error", "variance", "error_low"]].to_numpy()
+    np.testing.assert_allclose(printed, fitted, rtol=1e-7)
+    errors = [line.predict(splits[0].X_test) - splits[0].y_test for line in lines]
+    assert fitted[0] == pytest.approx(np.mean(np.square(errors)) / splits[0].y_test.var())
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"), [({"rows": 99}, "50 and 99 rows"), ({"params": "x"}, "two settings")]
+)
+def test_runs_that_cannot_be_compared_are_refused(tmp_path, changes, message):
+    both = [folder(tmp_path / "a", ["x0"]), folder(tmp_path / "b", ["x0"], **changes)]
+    with pytest.raises(ValueError, match=message):
+        harder.load_runs(both)
+    with pytest.raises(ValueError, match="not a folder that `biasvar train` wrote"):
+        harder.load_runs([str(tmp_path / "missing")])

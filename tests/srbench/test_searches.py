@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from biasvar.srbench import likeness, load_problems, searches
+from biasvar.srbench.findings import searches as findings
+
+PROBLEMS = list(load_problems().values())[:12]
+SIZES = st.lists(st.integers(1, 4), min_size=2, max_size=5).filter(lambda n: max(n) > 1)
+
+
+@pytest.mark.parametrize("sizes", [[4] * 5, [1, 2, 7], [2, 2]])
+def test_both_parts_are_unbiased(sizes):
+    rng, sets = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    data = rng.normal(0, 1, (len(sizes), 200_000))[sets]
+    parts = searches.split_variance(5 + data + rng.normal(0, 2, data.shape), sets)
+    assert parts == pytest.approx((4, 1), abs=0.04)
+
+
+@given(st.integers(2, 5), st.integers(2, 5), st.integers(0, 99))
+def test_the_parts_give_scipys_f_statistic(sets, each, seed):
+    values = np.random.default_rng(seed).normal(size=(sets, each))
+    parts = searches.split_variance(values.reshape(-1, 1), np.repeat(range(sets), each))
+    assert 1 + each * parts.data / parts.search == pytest.approx(stats.f_oneway(*values).statistic)
+
+
+@given(SIZES, st.integers(0, 99))
+def test_identical_searches_have_a_search_part_of_exactly_zero(sizes, seed):
+    rng = np.random.default_rng(seed)
+    sets = rng.permutation(np.repeat(range(len(sizes)), sizes))
+    assert searches.split_variance(rng.normal(size=(len(sizes), 9))[sets], sets).search == 0
+
+
+@pytest.mark.parametrize("sets", [[0, 0, 0], [0, 1, 2]])
+def test_a_design_without_both_kinds_of_repeat_is_refused(sets):
+    with pytest.raises(ValueError, match="two training sets, and two searches"):
+        searches.split_variance(np.ones((3, 2)), sets)
+
+
+def study_of(tmp_path, **terms):
+    """Models that add ``term(set, search)`` to the truth."""
+    rows = [
+        (name, p.name, 0.1, s, k, f"{p.formula} + {term(s, k, p.variables[0])}", "plain")
+        for name, term in terms.items()
+        for p in PROBLEMS
+        for s in range(4)
+        for k in range(4)
+    ]
+    columns = ["algorithm", "dataset", "target_noise", "random_state", "search_seed"]
+    table = pd.DataFrame(rows, columns=[*columns, "symbolic_model", "dialect"])
+    table.to_csv(tmp_path / "runs.csv", index=False)
+    return searches.load_searches([str(tmp_path / "runs.csv")], 200, 0)
+
+
+def test_known_causes_get_their_verdicts_and_gains(tmp_path):
+    study = study_of(tmp_path, FFX=lambda s, k, x: (-1) ** s, dice=lambda s, k, x: (-1) ** k)
+    cells = searches.measure(study)
+    medians = searches.medians(cells, 0)
+    said = findings.causes(medians)
+    assert "search causes most of the variance of dice" in said
+    assert "data causes most of the variance of FFX (the search's share: 0%)" in said
+    assert "passes" in findings.control(cells)
+    assert "fails" in findings.control(cells.replace({"algorithm": {"dice": "FFX"}}))
+    value = medians.set_index(["measure", "algorithm"])["value"]
+    assert list(value["over_searches"][["FFX", "dice"]]) == pytest.approx([1, 0], abs=1e-9)
+    assert value["over_sets", "FFX"] == pytest.approx(0, abs=1e-9)
+
+
+def test_likeness_follows_a_planted_link(tmp_path):
+    def growing(s, k, x):
+        return "+".join(f"{'sin(' * n}{x}{')' * n}*1e-9 + 1" for n in range(1, s + 2))
+
+    study = study_of(tmp_path, growing=growing, constant=lambda s, k, x: s + 1)
+    pairs = likeness.pairs(study, searches.measure(study), 12, 120, 0)
+    assert (pairs["first"] // 4 != pairs["second"] // 4).all()
+    summary = likeness.summary(pairs, 0).set_index("algorithm")
+    assert summary.loc["constant", "same_shape"] == 1
+    assert np.isnan(summary.loc["constant", "value"])
+    assert summary.loc["growing", "low"] > 0.7
+    small = likeness.pairs(study, searches.measure(study).head(1), 4, 1, 0)
+    assert small["look"].isna().all()
