@@ -31,17 +31,7 @@ def outputs(notebook):
 
 
 def test_the_report_is_complete():
-    assert [path.name[:2] for path in PATHS] == [
-        "00",
-        "01",
-        "02",
-        "03",
-        "04",
-        "05",
-        "06",
-        "07",
-        "10",
-    ]
+    assert [path.name[:2] for path in PATHS] == [f"{number:02}" for number in range(11)]
 
 
 def test_it_ran_once_from_top_to_bottom(notebook):
