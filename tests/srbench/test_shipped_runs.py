@@ -28,7 +28,9 @@ def test_stored_strings_have_their_librarys_test_error(algorithm):
             with np.errstate(all="ignore"):
                 rmse = np.sqrt(np.mean((model.predict(data.X_test) - data.y_test) ** 2))
             reported = np.sqrt(run.mse_test)
-            agree.append(abs(rmse - reported) <= max(0.05 * reported, 1e-5 * data.y_test.std()))
+            close = abs(rmse - reported) <= max(0.05 * reported, 1e-5 * data.y_test.std())
+            # A model can be undefined on a test row. Its string must then be so too.
+            agree.append(close if np.isfinite(reported) else not np.isfinite(rmse))
     assert np.mean(agree) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
 
 

@@ -47,7 +47,7 @@ def validation_curve(
     ordered = len(x) > 1 and all(v is None or _is_number(v) for v in summary["value"])
     for side, style, marker in (("train", "train", "s"), ("validation", "test", "o")):
         mean, sd, line = summary[side], summary[f"{side}_sd"], theme.LINES[style]
-        label = f"{'training' if side == 'train' else side}, ± 1 s.d. over folds"
+        label = f"{'training' if side == 'train' else side}, ± 1 sd over folds"
         if ordered:
             ax.fill_between(x, mean - sd, mean + sd, color=line["color"], alpha=0.2, linewidth=0)
             ax.plot(x, mean, label=label, marker=marker if len(x) <= 15 else "", **line)
