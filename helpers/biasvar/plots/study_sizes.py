@@ -29,15 +29,21 @@ def _name_points(ax: Any, x: Any, y: Any, names: Any) -> None:
     centres = ax.transData.transform(np.column_stack([x, y]))
     taken = [Bbox.from_bounds(a - 4, b - 4, 8, 8) for a, b in centres]
     places = [(side * 5, rise) for rise in (6, -7, 0, 12, -13, 19, -20) for side in (1, -1)]
-    for point, name in zip(zip(x, y, strict=True), names, strict=True):
+    far = [(side * 18, rise) for rise in (12, -12, 22, -22, -32, 0) for side in (1, -1)]
+    for point, centre, name in zip(zip(x, y, strict=True), centres, names, strict=True):
+        # In a crowd, nearness does not say whose label it is. A line does.
+        crowded = np.sum(np.hypot(*(centres - centre).T) < 0.2 * ax.figure.dpi) > 1
         label = ax.annotate(_study.name(name), point, (0, 0), textcoords="offset points", size=7.5)
-        label.set(va="center", in_layout=False)
-        for place in (*places, places[0]):
+        label.set(va="center", in_layout=False, bbox={"fc": "w", "lw": 0, "pad": 0.5})
+        for place in (*(far if crowded else places), places[0]):
             label.set(position=place, ha="left" if place[0] > 0 else "right")
             box = label.get_window_extent().padded(1.5)
             if inside.x0 < box.x0 and box.x1 < inside.x1 and not box.count_overlaps(taken):
                 break
         taken.append(box)
+        if crowded:
+            line = {"arrowstyle": "-", "color": theme.MUTED, "linewidth": 0.5, "shrinkA": 1}
+            ax.annotate("", point, place, textcoords="offset points", arrowprops=line)
 
 
 def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:

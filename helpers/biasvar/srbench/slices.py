@@ -24,7 +24,8 @@ def along_one_variable(
     base = X[np.argsort(problem.truth(X), kind="stable")[len(X) // 2]]
     lines = []
     for column, (low, high) in enumerate(zip(problem.low, problem.high, strict=True)):
-        x = np.union1d(np.linspace(low, high, 200), base[column])
+        # Without the ends, which no sample holds: at exactly 1, a logarithm makes a false pole.
+        x = np.union1d(np.linspace(low, high, 202)[1:-1], base[column])
         line = np.tile(base, (len(x), 1))
         line[:, column] = x
         lines.append(line)

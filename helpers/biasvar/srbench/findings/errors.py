@@ -69,6 +69,10 @@ def leaders(overall: pd.DataFrame) -> str:
                 f"By {NAMES[column]}, the best mean rank belongs to {extreme(ranks, RANK)}, and "
                 f"the worst to {extreme(ranks, RANK, highest=True)}."
             )
+            best = ranks.loc[ranks["value"].idxmin()]
+            close = ranks[ranks["value"].between(best["value"], best["high"], inclusive="right")]
+            if len(close):
+                said.append(f"The leader's interval also covers {names(close['algorithm'])}.")
     if problems < MIN_PROBLEMS:
         said.append(f"{FEW}, and whether this order is real is not testable.")
     return " ".join(said)
@@ -213,10 +217,11 @@ def by_problem(cells: pd.DataFrame) -> str:
     biased = (split["corrected_share"] > 0.5).groupby(split["dataset"]).mean()
     said = (
         f"Of {count(len(cells), 'cell')} in the map, bias is the larger term in "
-        f"{int((split['corrected_share'] > 0.5).sum()):,}, variance in "
-        f"{int((split['corrected_share'] <= 0.5).sum()):,}, and {len(cells) - len(split):,} "
-        "have no error."
+        f"{int((split['corrected_share'] > 0.5).sum()):,} and variance in "
+        f"{int((split['corrected_share'] <= 0.5).sum()):,}."
     )
+    if len(split) < len(cells):
+        said += f" There is no error in {count(len(cells) - len(split), 'cell')}."
     if cells["algorithm"].nunique() > 1:
         mixed = int(biased.between(0, 1, inclusive="neither").sum())
         said += (

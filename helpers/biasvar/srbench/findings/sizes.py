@@ -44,11 +44,11 @@ def two_counts(table: pd.DataFrame) -> str:
     if table.empty:
         return NO_CELLS
     nodes = table.assign(value=table["nodes"], low=float("nan"), high=float("nan"))
-    said = f"The median node count is {alike(nodes, 'g')}."
+    said = f"The median node count is {alike(nodes, ',g')}."
     if nodes["value"].nunique() > 1:
         said = (
-            f"The median node count is lowest for {extreme(nodes, 'g')}, and highest for "
-            f"{extreme(nodes, 'g', highest=True)}."
+            f"The median node count is lowest for {extreme(nodes, ',g')}, and highest for "
+            f"{extreme(nodes, ',g', highest=True)}."
         )
     apart = table.loc[~table["ratio"].between(0.9, 1.1), "algorithm"]
     if apart.empty:
@@ -71,7 +71,7 @@ def link(correlations: pd.DataFrame, unit: str) -> str:
         if columns := [NAMES[column] for column in tested if sign(rows[column]) == way]:
             said += f" Larger models go with {word} {names(columns)}."
     if unsure := [NAMES[column] for column in tested if not sign(rows[column])]:
-        said += f" The data settles no sign for {names(unsure)}."
+        said += f" No link is shown with {names(unsure)}."
     return said
 
 
@@ -174,7 +174,7 @@ def held_fixed(table: pd.DataFrame) -> str:
         + {
             1: " At equal accuracy, larger models vary more.",
             -1: " At equal accuracy, larger models vary less.",
-            0: " At equal accuracy, the data settles no sign.",
+            0: " At equal accuracy, no link between them is shown.",
         }[sign(rows["partial"])]
     )
 
