@@ -1,5 +1,6 @@
 """The study's notebooks on small, awkward sources. Their cells run in this process, for speed."""
 
+import itertools
 import re
 import warnings
 
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 
 from biasvar._paths import NOTEBOOKS
 from biasvar.notebook import Page, _page
-from biasvar.srbench import load_problems, published
+from biasvar.srbench import load_problems, published, run_files
 
 PROBLEMS = list(load_problems().values())
 ODD_NAME = "R&D <$x^$> {1}"
@@ -114,3 +115,47 @@ def test_a_parameter_opens_any_problem(tmp_path, monkeypatch):
     assert "not SRBench's result" in said
     with pytest.raises(ValueError, match="the nearest: feynman"):
         run("06", monkeypatch, **given, problem="feynman_I_6_3")
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "problems", "error", "phrases"),
+    [
+        ([ODD_NAME], 2, 0.1, ["so they have no control", "there is no interval"]),
+        (["Operon", "FFX"], 10, 0.1, ["The control fails", "The search causes most"]),
+        (["Operon", "FFX"], 2, 0, ["The control passes", "no algorithm has a variance to split"]),
+    ],
+)
+def test_notebook_08_stays_true(algorithms, problems, error, phrases, tmp_path, monkeypatch):
+    table = runs(algorithms, problems, [0.1], 12, error)
+    table.assign(random_state=table.index % 3, search_seed=table.index % 4).to_csv(
+        tmp_path / "runs.csv", index=False
+    )
+    given = [str(tmp_path / "runs.csv")]
+    said = run("08", monkeypatch, searches=given, source=given, points=200)
+    assert [phrase for phrase in phrases if phrase not in said] == []
+    assert not re.search(r"\b(nan|NaN|inf|None|small-budget)\b", said)
+
+
+def test_notebook_08_refuses_runs_without_repeats(tmp_path, monkeypatch):
+    runs(["mine"], 2, [0.1], 5).to_csv(tmp_path / "runs.csv", index=False)
+    with pytest.raises(ValueError, match="two --search-seeds"):
+        run("08", monkeypatch, searches=[str(tmp_path / "runs.csv")], points=200)
+
+
+@pytest.mark.parametrize(
+    ("problems", "seeds", "phrases"),
+    [
+        (["feynman_I_12_1"], 3, ["RMSE changes by a factor", "no models of these problems"]),
+        (["friedman_1", "diabetes"], 3, ["On friedman", "On diabetes", "0 of 0 problems"]),
+        (["friedman_1", "diabetes", "feynman_I_12_1"], 1, ["Not testable"]),
+    ],
+)
+def test_notebook_09_stays_true(problems, seeds, phrases, tmp_path, monkeypatch):
+    for problem, seed in itertools.product(problems, range(seeds)):
+        group = {"fey": "Feynman", "fri": "Friedman", "dia": "black-box"}[problem[:3]]
+        found = {"symbolic_model": f"0.{seed + 1}*x0", "dialect": "plain", "data_group": group}
+        place = {"dataset": problem, "target_noise": 0.0, "random_state": seed, "search_seed": 0}
+        run_files.add(tmp_path / "mine", {"algorithm": ODD_NAME, "rows": 50} | place | found)
+    said = run("09", monkeypatch, runs=[str(tmp_path / "mine")], points=200)
+    assert [phrase for phrase in phrases if phrase not in said] == []
+    assert not re.search(r"\b(nan|NaN|inf|None|small-budget)\b", said)

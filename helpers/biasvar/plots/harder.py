@@ -48,7 +48,12 @@ def terms_by_problem(terms: pd.DataFrame, title: str, first: str) -> Figure:
         reach = [error - own["error_low"], own["error_high"] - error]
         ax.errorbar(error, rows, xerr=reach, fmt="none", color=theme.INK, linewidth=0.9)
         ax.set(title=theme.literal(name), xlabel="squared error / sd²")
-        ax.set_xlim(0, min(own["error_high"].max() * 1.03, error.max() * 1.5))
+        # One wild learner would squeeze the others flat, so its bar is cut and labelled.
+        edge = min(own["error_high"].max() * 1.03, 2.5 * error.quantile(0.85))
+        ax.set_xlim(0, edge)
+        for row, value in zip(rows[error > edge], error[error > edge], strict=True):
+            box = {"fc": "w", "lw": 0, "pad": 1.5}
+            ax.text(edge, row, f"{value:.2g} →", ha="right", va="center", size=8, bbox=box)
         _list_down(ax, order, symbolic)
     theme.legend(fig, marks, [first, "variance"])
     return fig
@@ -71,7 +76,7 @@ def inside_and_outside(terms: pd.DataFrame, medians: pd.DataFrame) -> Figure:
             heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
             style = {"marker": theme.LINES[term]["marker"], "mfc": face, "markersize": 5}
             marks.append(_study.whiskers(ax, rows, heights, colour, **style))
-        ax.set_xlabel(f"{label} / sd, in the median problem")
+        ax.set_xlabel(f"median {label} / sd")
         _list_down(ax, order, symbolic)
         if ax is axes[0]:
             theme.legend(fig, marks, ["inside the training ranges", "outside them"])

@@ -86,7 +86,8 @@ def checks(terms: pd.DataFrame) -> str:
         f"Unclipped, the error would be over 10% higher in {len(clipped)} of "
         f"{count(terms['error'].count(), 'cell')}"
     )
-    return said + (f", all of {names(sorted(set(clipped['algorithm'])))}." if len(clipped) else ".")
+    owners = sorted(set(clipped["algorithm"]))
+    return said + (f", which belong to {names(owners)}." if 0 < len(owners) <= 3 else ".")
 
 
 def extrapolation(medians: pd.DataFrame) -> str:
@@ -98,7 +99,7 @@ def extrapolation(medians: pd.DataFrame) -> str:
         return NO_RUNS
     shares = rows(INSIDE, "share").merge(rows(OUTSIDE, "share"), on="algorithm")
     said = (
-        f"Outside the ranges, the RMSE is multiplied by a factor of {extent(growth['value'])}. "
+        f"Outside the ranges, a learner's RMSE changes by a factor of {extent(growth['value'])}. "
         f"Inside, the lowest RMSE is that of {extreme(rows(INSIDE, 'rmse'), '')} sd; outside, that "
         f"of {extreme(rows(OUTSIDE, 'rmse'), '')} sd."
     ).replace("of from", "from")

@@ -87,6 +87,8 @@ def likeness(summary: pd.DataFrame) -> str:
         for start, rows in groups.items()
         if len(rows)
     ]
+    if len(skipped := summary[summary["compared"].eq(0)]):
+        said.append(f"The formulas of {names(skipped['algorithm'])} are too large to compare.")
     same = (summary["same_shape"] * summary["compared"]).sum() / summary["compared"].sum()
     return f"{' '.join(said)} Of all pairs compared, {same:.0%} have the same shape."
 
