@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from biasvar.report.execution import execute
+from biasvar.report.execution import Run, execute
 from biasvar.report.handout import publish
 from biasvar.report.pdf import Style
 from biasvar.report.selection import plan, read_values
@@ -154,3 +154,26 @@ def test_a_failure_leaves_the_last_good_pack(lesson, biasvar, tmp_path):
 
 def test_a_handout_never_replaces_its_source(lesson, biasvar):
     assert "choose another" in biasvar("handout", lesson.path, "--out", lesson.path.parent, code=1)
+
+
+def printed(cells, tmp_path):
+    """The text of each page of a handout made from ``cells``, which are not run."""
+    run = Run("43_plain", nbformat.v4.new_notebook(cells=cells), tmp_path, "")
+    assert publish([run], tmp_path / "out", Style(COURSE, "a4", True, False)) == []
+    return [page.extract_text() for page in PdfReader(tmp_path / "out" / "43_plain.pdf").pages]
+
+
+def test_code_tagged_hide_input_is_not_printed(tmp_path):
+    code = nbformat.v4.new_code_cell
+    cells = [code("lesson = 1"), code("wording = 2", metadata={"tags": ["hide-input"]})]
+    (page,) = printed(cells, tmp_path)
+    assert "lesson" in page
+    assert "wording" not in page
+
+
+def test_a_short_table_in_prose_stays_on_one_page(tmp_path):
+    table = "| a | b |\n|---|---|\n" + "".join(f"| row{row} | x |\n" for row in range(8))
+    cells = [nbformat.v4.new_markdown_cell(f"A line.\n\n{table}") for _ in range(12)]
+    pages = printed(cells, tmp_path)
+    assert len(pages) > 2
+    assert [page.count("row0") for page in pages] == [page.count("row7") for page in pages]

@@ -82,3 +82,14 @@ def test_likeness_follows_a_planted_link(tmp_path):
     assert summary.loc["growing", "low"] > 0.7
     small = likeness.pairs(study, searches.measure(study).head(1), 4, 1, 0)
     assert small["look"].isna().all()
+
+
+def test_two_constants_are_no_example_of_looking_alike():
+    pairs = pd.DataFrame(
+        {"longest": 9, "smallest": [1, 7, 7], "look": [0, 0.1, 0.9], "behaviour": [3, 2, 1]}
+    )
+    found = likeness.examples(pairs, longest=30)
+    assert {kind: pair.name for kind, pair in found.items()} == {
+        "looks alike": 1,
+        "behaves alike": 2,
+    }

@@ -30,7 +30,7 @@ class Prose:
 class Code:
     text: str
     short: str
-    """Without the statements that only word, draw or save a result."""
+    """Without the statements that only word, draw or save a result; empty if tagged hide-input."""
     kind: str = "code"
 
 
@@ -146,7 +146,7 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
     elif "parameters" in tags(cell):
         yield Settings(owner.settings)
     elif cell.cell_type == "code" and "injected-parameters" not in tags(cell) and cell.source:
-        yield Code(cell.source, _shorten(cell.source))
+        yield Code(cell.source, "" if "hide-input" in tags(cell) else _shorten(cell.source))
     for output in cell.get("outputs", []):
         bundle = output.get("data", {})
         about = output.get("metadata", {}).get("biasvar", {})

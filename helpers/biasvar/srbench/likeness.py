@@ -15,7 +15,7 @@ from biasvar.srbench.study import Study
 from biasvar.symbolic import shapes
 
 FEWEST_PAIRS = 4
-_PAIR = ["first", "second", "longest", "behaviour"]
+_PAIR = ["first", "second", "longest", "smallest", "behaviour"]
 
 
 def pairs(
@@ -26,7 +26,7 @@ def pairs(
     ``behaviour`` is the RMS distance of their predictions, in standard deviations of the truth.
     ``look`` is the edit distance of their shapes over the nodes of both: 0 for one shape, and
     below 1. It is missing if a shape has over ``largest`` nodes. ``longest`` counts the nodes of
-    the longer formula as printed.
+    the longer formula as printed, and ``smallest`` those of the smaller shape.
     """
     rows, trees = [], []
     for cell in cells[CELL].to_numpy():
@@ -39,7 +39,9 @@ def pairs(
         rng = np.random.default_rng([seed, zlib.crc32(f"{cell[0]} {cell[1]}".encode())])
         for a, b in rng.permutation(apart)[:per_cell]:
             gap = np.sqrt(np.mean((predictions[a] - predictions[b]) ** 2)) / truth.std()
-            rows.append((*cell, a, b, max(models[a].size, models[b].size), max(gap, EXACT)))
+            longest = max(models[a].size, models[b].size)
+            smallest = min(shapes.nodes(forms[a]), shapes.nodes(forms[b]))
+            rows.append((*cell, a, b, longest, smallest, max(gap, EXACT)))
             trees.append((forms[a], forms[b]))
     looks = joblib.Parallel(-1 if len(trees) > 300 else 1)(
         joblib.delayed(_look)(first, second, largest) for first, second in trees
@@ -80,7 +82,8 @@ def summary(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 def examples(table: pd.DataFrame, longest: int) -> dict[str, "pd.Series[float]"]:
     """Among the pairs short enough to print, the two whose distances disagree most in rank."""
-    short = table[table["longest"] <= longest].dropna(subset="look")
+    # Any two constants look alike, and show nothing.
+    short = table[(table["longest"] <= longest) & (table["smallest"] >= 5)].dropna(subset="look")
     gap = short["look"].rank() - short["behaviour"].rank()
     if short.empty or gap.max() <= 0:
         return {}

@@ -122,6 +122,12 @@
 #let show-block(item, lesson) = if item.kind == "prose" {
   let divider = line(length: 100%, stroke: rule)
   let scope = (horizontalrule: divider, divider: () => divider)
+  // Pandoc wraps a table in a figure. A short one stays whole.
+  show figure: it => layout(room => block(
+    width: 100%,
+    breakable: measure(it, width: room.width).height > 80mm,
+    it,
+  ))
   parbreak()
   breakable(60, eval(item.markup, mode: "markup", scope: scope))
   parbreak()
