@@ -152,8 +152,8 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
         about = output.get("metadata", {}).get("biasvar", {})
         plain = output.get("text") or bundle.get("text/plain") or output.get("evalue", "")
         name, caption = about.get("name", ""), about.get("caption", "")
-        if about.get("data") and about["data"] not in owner.data:
-            owner.data.append(about["data"])
+        named = about.get("data", "").split("; ")
+        owner.data += [one for one in named if one and one not in owner.data]
         if about.get("is_caption"):
             continue
         if prose := bundle.get("text/markdown") or bundle.get("text/latex"):
