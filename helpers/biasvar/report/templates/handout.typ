@@ -155,9 +155,13 @@
   text(13pt, fill: grey, edition)
   v(10mm)
   text(13.5pt, weight: "bold")[Contents]
-  show outline.entry.where(level: 1): set block(above: 1.1em, sticky: true)
   show outline.entry.where(level: 1): set text(weight: "bold")
-  outline(title: none, depth: 2, indent: 1.4em)
+  // An outline per lesson, so that a lesson's sections stay with its title.
+  for i in range(course.lessons.len()) {
+    let own = selector(heading).after(label("lesson-" + str(i)))
+    if i + 1 < course.lessons.len() { own = own.before(label("lesson-" + str(i + 1)), inclusive: false) }
+    block(breakable: false, above: 1.1em, outline(title: none, target: own, depth: 2, indent: 1.4em))
+  }
 }
 
 #for (i, lesson) in course.lessons.enumerate() {
