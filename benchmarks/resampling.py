@@ -71,7 +71,7 @@ def growth(folder, **options):
 
 if __name__ == "__main__":
     beside_mlxtend("telco", n_jobs=1, goal=1)
-    beside_mlxtend("concrete", n_jobs=1, goal=1)
+    beside_mlxtend("concrete", n_jobs=1, goal=1, rounds=1000)
     beside_mlxtend("telco", n_jobs=2, goal=1.7)
     with tempfile.TemporaryDirectory() as name:
         growth(Path(name))

@@ -220,3 +220,11 @@ def test_intervals_follow_the_weights():
     found = intervals(predictions, np.zeros(5), sample_weight=weights)
     assert found.estimate["error"] == decompose(predictions, np.zeros(5), "squared", weights).error
     assert found.equals(intervals(predictions[:, 3:], [0, 0], sample_weight=[1, 3]))
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_an_invalid_setting_is_named(n_jobs):
+    X, y = np.arange(20.0)[:, None], np.arange(20.0)
+    tree = DecisionTreeRegressor(min_samples_split=1)
+    with pytest.raises(ValueError, match="'min_samples_split' parameter"):
+        decompose_estimator(tree, X, y, X_test=X, y_test=y, rounds=4, n_jobs=n_jobs)

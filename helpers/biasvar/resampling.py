@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context, get_config
 from sklearn.base import clone, is_classifier, is_regressor
@@ -221,9 +221,14 @@ def _train(
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
     states = np.random.default_rng(seed).integers(2**31, size=(rounds, len(unseeded))).tolist()
+    # Where rounds run in order, the first checks the settings for all: a tenth of a small fit.
+    later = (
+        config | {"skip_parameter_validation": True} if effective_n_jobs(n_jobs) == 1 else config
+    )
+    configs = [config] + [later] * (rounds - 1)
     tasks = (
-        delayed(_fit)(template, dict(zip(unseeded, state, strict=True)), data, X_test, config)
-        for state, data in zip(states, sets, strict=True)
+        delayed(_fit)(template, dict(zip(unseeded, state, strict=True)), data, X_test, own)
+        for state, data, own in zip(states, sets, configs, strict=True)
     )
     hidden = None if progress is None else not progress
     # Limited here as well, since rounds that run in threads would not restore it in order.
