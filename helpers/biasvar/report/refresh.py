@@ -1,5 +1,6 @@
 """``make notebooks``: run the committed notebooks in place, and renew their figures."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -7,6 +8,17 @@ from pathlib import Path
 from biasvar.report import folder
 from biasvar.report.execution import execute
 from biasvar.report.selection import find, plan
+
+
+def pin_arithmetic(checkout: Path) -> None:
+    """Make the kernels that start from now on compute alike on every x86 processor.
+
+    With AVX-512, NumPy's ``exp`` differs in the last bit. Some trained models take the cosine of
+    a huge exponential, which turns that bit into a change of a printed digit.
+    """
+    os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
+    # The usual cache may hold a study that was computed without this.
+    os.environ["BIASVAR_CACHE"] = str(checkout.resolve() / "build" / "cache")
 
 
 def refresh(notebooks: Path, figures: Path) -> list[str]:
@@ -26,4 +38,5 @@ def refresh(notebooks: Path, figures: Path) -> list[str]:
 
 
 if __name__ == "__main__":
+    pin_arithmetic(Path(sys.argv[1]).resolve().parent)
     sys.exit("\n".join(refresh(*map(Path, sys.argv[1:]))) or None)
