@@ -37,13 +37,12 @@ def terms_by_problem(terms: pd.DataFrame, title: str, first: str) -> Figure:
     fig, grid = theme.figure(
         title, 1, len(problems), 1.7 + 0.26 * len(order), sharey=True, squeeze=False
     )
-    hatched: dict[str, Any] = {"hatch": "////", "ec": "w", "lw": 0}
     for ax, (name, own) in zip(grid.flat, problems.items(), strict=True):
         rows, error = own["algorithm"].map(order.index), own["error"]
         bias = own["corrected_squared_bias"].clip(lower=0)
         marks = [
             ax.barh(rows, bias, 0.62, color=theme.BIAS),
-            ax.barh(rows, error - bias, 0.62, left=bias, color=theme.VARIANCE, **hatched),
+            ax.barh(rows, error - bias, 0.62, left=bias, color=theme.VARIANCE, **theme.HATCHED),
         ]
         reach = [error - own["error_low"], own["error_high"] - error]
         ax.errorbar(error, rows, xerr=reach, fmt="none", color=theme.INK, linewidth=0.9)

@@ -148,8 +148,8 @@ def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -
         (exact["squared_bias"], "bias²", theme.BIAS),
         (exact["variance"], "variance", theme.VARIANCE),
     ):
-        hatch = "////" if name == "variance" else ""
-        left.bar(degree, values, bottom=base, color=colour, label=name, hatch=hatch, ec="w", lw=0)
+        style = theme.HATCHED if name == "variance" else {"lw": 0}
+        left.bar(degree, values, bottom=base, color=colour, label=name, **style)
         base = base + np.asarray(values)
     left.annotate("least", (degree[base.argmin()], base.min()), (0, 14), **_POINTER)
     left.set(title="Exact, stacked", ylabel="expected squared error on new data")

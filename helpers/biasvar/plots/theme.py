@@ -24,6 +24,8 @@ TRAIN = "#56b4e9"
 TEST = "#a63603"
 MODEL = "#009e73"
 
+HATCHED: dict[str, Any] = {"hatch": "////", "ec": "w", "lw": 0}
+"""Bars of variance, so that they stand apart in grey."""
 LINES: dict[str, dict[str, Any]] = {
     "bias": {"color": BIAS, "linestyle": "-", "marker": "o"},
     "variance": {"color": VARIANCE, "linestyle": "--", "marker": "s"},
