@@ -3,9 +3,13 @@ import re
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+from biasvar.notebook._page import Page
+from biasvar.plots import theme
+from biasvar.report.document import document
 from biasvar.report.execution import Run, execute
 from biasvar.report.handout import publish
 from biasvar.report.pdf import Style
@@ -177,3 +181,17 @@ def test_a_short_table_in_prose_stays_on_one_page(tmp_path):
     pages = printed(cells, tmp_path)
     assert len(pages) > 2
     assert [page.count("row0") for page in pages] == [page.count("row7") for page in pages]
+
+
+def test_a_name_of_data_with_a_semicolon_stays_one_name(monkeypatch):
+    outputs = []
+
+    def display(bundle, metadata, raw):
+        outputs.append(nbformat.v4.new_output("display_data", bundle, metadata=metadata))
+
+    monkeypatch.setattr("biasvar.notebook._page.display", display)
+    page = Page("43", "north; south; north.csv")
+    page.table(pd.DataFrame({"a": [1]}), "one", "A table")
+    page.figure(theme.figure("Title")[0], "two", "A figure", "Alt", data=[page.data, "ranks"])
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("x", outputs=outputs)])
+    assert document("43_plain", notebook).data == ["north; south; north.csv", "ranks"]

@@ -4,7 +4,7 @@ import base64
 import io
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,9 +50,15 @@ class Page:
         """Show prose that was computed in this run."""
         display({"text/markdown": markdown}, raw=True)
 
-    def figure(self, fig: Figure, name: str, caption: str, alt: str, data: str = "") -> None:
-        """Show a figure, and save it as ``NN_name.png``. ``caption`` and ``alt`` are plain text."""
-        theme.credit(fig, data or self.data)
+    def figure(
+        self, fig: Figure, name: str, caption: str, alt: str, data: str | Sequence[str] = ""
+    ) -> None:
+        """Show a figure, and save it as ``NN_name.png``. ``caption`` and ``alt`` are plain text.
+
+        ``data`` names what it shows, if that is not the page's data: one name, or several.
+        """
+        names = [data or self.data] if isinstance(data, str) else list(dict.fromkeys(data))
+        theme.credit(fig, "; ".join(names))
         png = io.BytesIO()
         fig.savefig(png, format="png", dpi=130, metadata={"Software": None})
         if out := os.environ.get("BIASVAR_OUT"):
@@ -61,7 +67,7 @@ class Page:
             if os.environ.get("BIASVAR_VECTOR"):
                 theme.save_vector(fig, Path(out) / "figures" / f"{self.number}_{name}.pdf")
         bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
-        about = {"name": f"{self.number}_{name}", "caption": caption, "data": data or self.data}
+        about = {"name": f"{self.number}_{name}", "caption": caption, "data": names}
         display(bundle, metadata={"image/png": {"alt": alt}, "biasvar": about}, raw=True)
         _caption(caption)
 
@@ -86,7 +92,7 @@ class Page:
         # The classes keep Jupyter from reading the dollar signs in a user's text as maths.
         html = shown.to_html(index=False, border=0, classes="tex2jax_ignore mathjax_ignore")
         bundle = {"text/html": html, "text/plain": shown.to_string(index=False)}
-        about = {"name": f"{self.number}_{name}", "caption": caption, "data": self.data}
+        about = {"name": f"{self.number}_{name}", "caption": caption, "data": [self.data]}
         display(bundle, metadata={"biasvar": about}, raw=True)
 
     def save(self, frame: pd.DataFrame, name: str) -> None:

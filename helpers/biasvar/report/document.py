@@ -1,6 +1,5 @@
 """An executed notebook as a document: the few kinds of block that the site and the PDF show."""
 
-import ast
 import base64
 import re
 from collections import Counter
@@ -12,6 +11,7 @@ from typing import Literal
 from nbformat import NotebookNode
 
 from biasvar.report.selection import parameters_of, tags
+from biasvar.report.shorten import shorten
 
 Role = Literal["text", "exercise", "solution"]
 
@@ -146,14 +146,13 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
     elif "parameters" in tags(cell):
         yield Settings(owner.settings)
     elif cell.cell_type == "code" and "injected-parameters" not in tags(cell) and cell.source:
-        yield Code(cell.source, "" if "hide-input" in tags(cell) else _shorten(cell.source))
+        yield Code(cell.source, "" if "hide-input" in tags(cell) else shorten(cell.source))
     for output in cell.get("outputs", []):
         bundle = output.get("data", {})
         about = output.get("metadata", {}).get("biasvar", {})
         plain = output.get("text") or bundle.get("text/plain") or output.get("evalue", "")
         name, caption = about.get("name", ""), about.get("caption", "")
-        named = about.get("data", "").split("; ")
-        owner.data += [one for one in named if one and one not in owner.data]
+        owner.data += [one for one in about.get("data", []) if one and one not in owner.data]
         if about.get("is_caption"):
             continue
         if prose := bundle.get("text/markdown") or bundle.get("text/latex"):
@@ -170,27 +169,6 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
         elif plain.strip():
             # Other HTML is shown as its text: it could load from the network, and cannot print.
             yield Printed(_COLOUR_CODE.sub("", plain).rstrip())
-
-
-def _shorten(source: str) -> str:
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError:  # IPython's own syntax, such as a magic.
-        return source
-    lines = dict(enumerate(source.split("\n"), start=1))
-    for statement in filter(_only_shows, statements):
-        for number in range(statement.lineno, (statement.end_lineno or 0) + 1):
-            lines.pop(number, None)
-    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines.values())).strip()
-
-
-def _only_shows(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name("page"), method))):
-            return method in ("say", "figure", "table", "save", "require")
-        case ast.If() | ast.For():
-            return all(map(_only_shows, [*statement.body, *statement.orelse]))
-    return False
 
 
 def _with_attachments(cell: NotebookNode) -> str:
