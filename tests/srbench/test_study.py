@@ -51,6 +51,15 @@ def test_a_few_undefined_points_are_dropped_for_the_whole_cell(save):
     assert (cell["n_models"], cell["variance"]) == (2, pytest.approx(1))
 
 
+def test_a_model_that_is_undefined_at_exactly_one_percent_of_the_points_is_kept(save):
+    X, _, _ = load_study(save(["x0"])).predictions("mine", PRODUCT.name, 0)
+    edges = np.sort(X[:, 0])[[100, 101]] - 1e-12
+    study = load_study(save([f"sqrt(x0 - {edge:.15f})" for edge in edges]))
+    assert list(study.runs["status"]) == ["ok", "non-finite"]
+    assert study.runs["detail"][1] == "at 101 of 10,000 points"
+    assert study.cells["points_dropped"][0] == 100
+
+
 def test_a_pole_is_flagged_and_kept(save):
     cell = load_study(save(["x0*x1 + 1/(x0 - 3)**2", "x0*x1"])).cells.iloc[0]
     assert cell["top_point_share"] > 0.1

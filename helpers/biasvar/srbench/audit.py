@@ -41,6 +41,12 @@ def defined(predictions: Floats) -> NDArray[np.bool_]:
     return np.abs(predictions) < 1e140
 
 
+def usable(good: NDArray[np.bool_]) -> Any:
+    """Per model, from ``defined``: whether it is undefined at no more than 1% of the points."""
+    # Counted, because 1 - 0.99 is over 0.01 in floating point.
+    return np.count_nonzero(~good, axis=-1) <= MAX_UNDEFINED * good.shape[-1]
+
+
 def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) -> dict[str, Any]:
     """The RMSE as printed and as used, and the re-tuned constants if it missed ``mse_test``.
 
@@ -76,7 +82,7 @@ def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) 
 def _squared_errors(model: Model, X: Floats, y: Floats) -> Floats:
     predictions = model.predict(X)
     good = defined(predictions)
-    if 1 - good.mean() > MAX_UNDEFINED:
+    if not usable(good):
         return np.full(len(y), np.inf)
     return (predictions[good] - y[good]) ** 2
 

@@ -55,9 +55,10 @@ def study_cell(
         if model is None:
             continue
         values = model.predict(X)
-        undefined = 1 - audit.defined(values).mean()
-        if undefined > audit.MAX_UNDEFINED:
-            result |= {"status": "non-finite", "detail": f"at {undefined:.1%} of the points"}
+        good = audit.defined(values)
+        if not audit.usable(good):
+            detail = f"at {(~good).sum():,} of {len(X):,} points"
+            result |= {"status": "non-finite", "detail": detail}
         else:
             models[run.Index] = model
             predictions.append(values)

@@ -169,7 +169,7 @@ def _seeded(estimator: Any, seed: int, number: int) -> Any:
 
 
 def _terms(errors: Floats, spread: float, seed: int, with_intervals: bool) -> dict[str, float]:
-    usable = audit.defined(errors).mean(axis=1) >= 1 - audit.MAX_UNDEFINED
+    usable = audit.usable(audit.defined(errors))
     row = {"n_models": int(usable.sum()), "undefined": int((~usable).sum())}
     if usable.sum() < MIN_MODELS:
         return dict(row)

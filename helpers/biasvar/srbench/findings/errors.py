@@ -17,6 +17,7 @@ from biasvar.srbench.findings.wording import (
     grid,
     names,
     number,
+    portion,
     sign,
 )
 from biasvar.srbench.stats.checks import CLOSE, POLE
@@ -257,7 +258,7 @@ def poles(checked: pd.DataFrame) -> str:
     )
     groups = checked["pole"].map({True: "these", False: "the others"})
     repeats = checked["repeats"].groupby(groups).mean().dropna().iloc[::-1]
-    if shares := [f"{share:.0%} of {group}" for group, share in repeats.items()]:
+    if shares := [f"{portion(share)} of {group}" for group, share in repeats.items()]:
         said += (
             f" Another sample of points gives the same error, within {CLOSE - 1:.0%} in the root, "
             f"in {names(shares)}."
@@ -272,18 +273,20 @@ def beside_published(both: pd.DataFrame) -> str:
             "Not testable: no two of SRBench's algorithms are ranked here at one of its noise "
             f"levels ({names(published.LEVELS)})."
         )
-    said = []
+    levels: dict[str, list[float]] = {}
     for level, rows in both.groupby("target_noise"):
         moved = (rows["place"] - rows["published_place"]).abs()
-        start = f"At noise {level:g}, the {len(rows)} shared algorithms"
-        if moved.max() == 0:
-            said.append(f"{start} are in SRBench's order.")
-            continue
         moves = names(
             f"{row.algorithm} (place {row.place:g} here, {row.published_place:g} there)"
             for row in rows[moved == moved.max()].itertuples()
         )
-        said.append(f"{start} differ from SRBench's order, and most of all {moves}.")
+        finding = (
+            f"differ from SRBench's order, and most of all {moves}"
+            if moved.max()
+            else "are in SRBench's order"
+        )
+        levels.setdefault(f"the {len(rows)} shared algorithms {finding}", []).append(level)
+    said = [f"At noise {names(at)}, {finding}." for finding, at in levels.items()]
     if both["problems"].min() < MIN_PROBLEMS:
         said.append(f"An order from under {MIN_PROBLEMS} problems says little.")
     return " ".join(said)

@@ -12,6 +12,7 @@ from biasvar.srbench.findings.wording import (
     extreme,
     names,
     number,
+    portion,
     sign,
     span,
 )
@@ -81,9 +82,10 @@ def checks(terms: pd.DataFrame) -> str:
     reproduced = (own["reproduced"] * total).sum() / max(total.sum(), 1)
     clipped = terms[terms["unclipped_error"] > 1.1 * terms["error"]]
     said = (
-        f"Of {count(total.sum(), 'symbolic model')}, {reproduced:.0%} reproduce their library's "
-        f"test error. Left out as undefined at over 1% of the points: {own['undefined'].sum():,}. "
-        f"Unclipped, the error would be over 10% higher in {len(clipped)} of "
+        f"Of {count(total.sum(), 'symbolic model')}, {portion(reproduced)} reproduce their "
+        "library's test error. Left out as undefined at over 1% of the points: "
+        f"{own['undefined'].sum():,}. Unclipped, the error would be over 10% higher in "
+        f"{len(clipped)} of "
         f"{count(terms['error'].count(), 'cell')}"
     )
     owners = sorted(set(clipped["algorithm"]))

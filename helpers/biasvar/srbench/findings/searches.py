@@ -2,7 +2,17 @@
 
 import pandas as pd
 
-from biasvar.srbench.findings.wording import FEW, PERCENT, SIGNED, count, extent, names, sign, span
+from biasvar.srbench.findings.wording import (
+    FEW,
+    PERCENT,
+    SIGNED,
+    count,
+    extent,
+    names,
+    portion,
+    sign,
+    span,
+)
 
 CONTROL = "FFX"
 NO_REPEATS = "Not testable: no cell has two training sets, and two searches on one of them."
@@ -90,7 +100,7 @@ def likeness(summary: pd.DataFrame) -> str:
     if len(skipped := summary[summary["compared"].eq(0)]):
         said.append(f"The formulas of {names(skipped['algorithm'])} are too large to compare.")
     same = (summary["same_shape"] * summary["compared"]).sum() / summary["compared"].sum()
-    return f"{' '.join(said)} Of all pairs compared, {same:.0%} have the same shape."
+    return f"{' '.join(said)} Of all pairs compared, {portion(same)} have the same shape."
 
 
 def averaging(medians: pd.DataFrame, measure: str, what: str) -> str:

@@ -25,6 +25,16 @@ def number(value: float, spec: str = "") -> str:
     return format(value, spec or "#.2g").replace("-", "−")
 
 
+def portion(share: float, decimals: int = 0) -> str:
+    """A share of things that were counted. It reads 100% only for all, and 0% only for none."""
+    step, spec = 10.0 ** -(decimals + 2), f".{decimals}%"
+    if 0 < share <= step / 2:
+        return f"under {step:{spec}}"
+    if 1 - step / 2 <= share < 1:
+        return f"over {1 - step:{spec}}"
+    return format(share, spec)
+
+
 def span(estimate: Any, spec: str = "", bounds: Iterable[float] = (0,)) -> str:
     """``0.42 (0.38 to 0.47)``, from anything that has a ``value``, a ``low`` and a ``high``.
 
