@@ -85,8 +85,7 @@ def checks(terms: pd.DataFrame) -> str:
         f"Of {count(total.sum(), 'symbolic model')}, {portion(reproduced)} reproduce their "
         "library's test error. Left out as undefined at over 1% of the points: "
         f"{own['undefined'].sum():,}. Unclipped, the error would be over 10% higher in "
-        f"{len(clipped)} of "
-        f"{count(terms['error'].count(), 'cell')}"
+        f"{len(clipped)} of {count(terms['error'].count(), 'cell')}"
     )
     owners = sorted(set(clipped["algorithm"]))
     return said + (f", which belong to {names(owners)}." if 0 < len(owners) <= 3 else ".")
