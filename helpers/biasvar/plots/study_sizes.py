@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Bbox
 
 from biasvar.plots import _study, theme
+from biasvar.plots._point_names import name_points
 from biasvar.srbench.stats.correlations import BETWEEN, ERRORS, UNITS
 
 __all__ = ["correlations", "held_fixed", "left_out", "pareto", "three_units"]
@@ -20,30 +20,6 @@ def _correlation_axis(ax: Any, label: str = "rank correlation") -> None:
     ax.axvline(0, color=theme.INK, linewidth=0.7)
     ax.set(xlim=(-1.06, 1.06), xticks=[-1, -0.5, 0, 0.5, 1], xlabel=label)
     ax.xaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
-
-
-def _name_points(ax: Any, x: Any, y: Any, names: Any) -> None:
-    """Label each point in the first place round it that is free. Call it after setting limits."""
-    ax.figure.draw_without_rendering()
-    inside = ax.get_window_extent()
-    centres = ax.transData.transform(np.column_stack([x, y]))
-    taken = [Bbox.from_bounds(a - 4, b - 4, 8, 8) for a, b in centres]
-    places = [(side * 5, rise) for rise in (6, -7, 0, 12, -13, 19, -20) for side in (1, -1)]
-    far = [(side * 18, rise) for rise in (12, -12, 22, -22, -32, 0) for side in (1, -1)]
-    for point, centre, name in zip(zip(x, y, strict=True), centres, names, strict=True):
-        # In a crowd, nearness does not say whose label it is. A line does.
-        crowded = np.sum(np.hypot(*(centres - centre).T) < 0.2 * ax.figure.dpi) > 1
-        label = ax.annotate(_study.name(name), point, (0, 0), textcoords="offset points", size=7.5)
-        label.set(va="center", in_layout=False, bbox={"fc": "w", "lw": 0, "pad": 0.5})
-        for place in (*(far if crowded else places), places[0]):
-            label.set(position=place, ha="left" if place[0] > 0 else "right")
-            box = label.get_window_extent().padded(1.5)
-            if inside.x0 < box.x0 and box.x1 < inside.x1 and not box.count_overlaps(taken):
-                break
-        taken.append(box)
-        if crowded:
-            line = {"arrowstyle": "-", "color": theme.MUTED, "linewidth": 0.5, "shrinkA": 1}
-            ax.annotate("", point, place, textcoords="offset points", arrowprops=line)
 
 
 def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
@@ -76,7 +52,7 @@ def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
     axes[0].set_ylabel("rank by RMSE")
     if BETWEEN in found.index:
         rows = points[points["unit"] == BETWEEN]
-        _name_points(axes[-1], rows["size"], rows["rmse"], rows["algorithm"])
+        name_points(axes[-1], rows["size"], rows["rmse"], rows["algorithm"])
     return fig
 
 
@@ -168,5 +144,5 @@ def pareto(table: pd.DataFrame) -> Figure:
     axes[0].set_ylabel("mean rank by RMSE (1: lowest)")
     theme.legend(fig, marks, ["on the front", "behind it"])
     for ax, (_, rows) in zip(axes, groups, strict=True):
-        _name_points(ax, rows["size_rank"], rows["rmse_rank"], rows["algorithm"])
+        name_points(ax, rows["size_rank"], rows["rmse_rank"], rows["algorithm"])
     return fig
