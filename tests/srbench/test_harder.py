@@ -5,7 +5,7 @@ from sklearn import datasets
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 
-from biasvar.srbench import catalogue, harder, run_files
+from biasvar.srbench import catalogue, harder, protocol, run_files
 from biasvar.srbench.stats import regions
 
 COULOMB = catalogue.formulas()["feynman_I_12_2"]
@@ -69,6 +69,15 @@ def test_known_offsets_give_their_terms_in_both_regions(tmp_path):
     assert found["mean", "inside", "rmse"] == pytest.approx(1, abs=0.05)
     assert found["mean", "outside", "growth"] > 2
     assert found["mine", "outside", "growth"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("gaps", "undefined"), [(2, 0), (3, 1)])
+def test_a_model_may_be_undefined_at_one_point_in_a_hundred(tmp_path, gaps, undefined):
+    X = catalogue.find("feynman_I_12_1").sample(200, (0, protocol.STUDY))
+    edge = np.sort(X[:, 0])[gaps - 1 : gaps + 1].mean()
+    models = [*(f"x0*x1 + {c}" for c in "123"), f"x0*x1 + 0*sqrt(x0 - {edge})"]
+    terms = harder.measure(harder.load_runs([folder(tmp_path, models)]), {}, 200, 0)
+    assert terms[["n_models", "undefined"]].values.tolist() == [[4 - undefined, undefined]]
 
 
 def test_baselines_see_the_training_sets_of_the_runs(tmp_path):
