@@ -44,11 +44,11 @@ def two_counts(table: pd.DataFrame) -> str:
     if table.empty:
         return NO_CELLS
     nodes = table.assign(value=table["nodes"], low=float("nan"), high=float("nan"))
-    said = f"The median node count is {alike(nodes, ',g')}."
+    said = f"The median node count is {alike(nodes, ',.0f')}."
     if nodes["value"].nunique() > 1:
         said = (
-            f"The median node count is lowest for {extreme(nodes, ',g')}, and highest for "
-            f"{extreme(nodes, ',g', highest=True)}."
+            f"The median node count is lowest for {extreme(nodes, ',.0f')}, and highest for "
+            f"{extreme(nodes, ',.0f', highest=True)}."
         )
     apart = table.loc[~table["ratio"].between(0.9, 1.1), "algorithm"]
     if apart.empty:
