@@ -42,6 +42,7 @@ def beside_mlxtend(dataset, n_jobs, goal, rounds=200):
         lambda d, theirs: np.allclose([d.error, d.variance], theirs[::2], rtol=1e-12),
         goal,
         time.process_time if n_jobs == 1 else time.perf_counter,
+        repeats=7,
     )
 
 
