@@ -61,6 +61,12 @@ def test_its_figures_have_captions_and_are_in_the_figures_folder(path, notebook)
     assert saved == sorted(figure.metadata.biasvar.name for figure in figures)
 
 
+def test_every_conclusion_holds_at_the_defaults(notebook):
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            assert output.metadata.get("biasvar", {}).get("holds", True), cell.source
+
+
 def test_papermill_lists_every_parameter(path, notebook):
     assert [tags(cell) for cell in notebook.cells].count(["parameters"]) == 1
     ours, listed = parameters_of(notebook), papermill.inspect_notebook(path)

@@ -18,6 +18,14 @@ def test_listing():
     assert [listing([]), listing("a"), listing("ab*")] == ["none", "a", r"a, b and \*"]
 
 
+def test_a_false_conclusion_is_never_shown_and_the_page_says_so_once(shown):
+    page = Page("01")
+    for words, when in [("a", True), ("b", False), ("c", np.False_), ("d", 1), ("e", 0)]:
+        page.note(words, when=when)
+    other = _page.ANOTHER_PICTURE
+    assert [bundle["text/markdown"] for bundle in shown] == ["a", other, "d", other]
+
+
 def test_a_table_shows_three_digits_and_saves_them_all(shown, monkeypatch, tmp_path):
     monkeypatch.setenv("BIASVAR_OUT", str(tmp_path))
     frame = pd.DataFrame({"x": [0.12345, 1234.5, 1.2345e9, np.nan], "share": 0.5})

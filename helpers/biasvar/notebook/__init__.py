@@ -1,6 +1,7 @@
 """What every notebook needs: checked parameters, computed prose, figures and tables."""
 
+from biasvar.notebook._numbers import interval, number, portion
 from biasvar.notebook._page import Page, listing, text
 from biasvar.notebook._start import start
 
-__all__ = ["Page", "listing", "start", "text"]
+__all__ = ["Page", "interval", "listing", "number", "portion", "start", "text"]

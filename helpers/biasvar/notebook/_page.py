@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from biasvar._spreadsheet import write_csv
 from biasvar.plots import theme
 
 Format = str | Callable[[Any], str]
+ANOTHER_PICTURE = "*These parameters give another picture here: go by the figures and tables.*"
 
 
 def text(value: object) -> str:
@@ -40,6 +41,7 @@ class Page:
     number: str
     data: str = ""
     """The name of the data that the page shows. Every figure carries it."""
+    _last_note_failed: bool = field(default=False, init=False, repr=False)
 
     def require(self, condition: object, message: str) -> None:
         """Refuse a parameter value that has no meaning."""
@@ -48,7 +50,19 @@ class Page:
 
     def say(self, markdown: str) -> None:
         """Show prose that was computed in this run."""
+        self._last_note_failed = False
         display({"text/markdown": markdown}, raw=True)
+
+    def note(self, markdown: str, *, when: object) -> None:
+        """Show a conclusion only while its condition holds.
+
+        Otherwise the page says that the picture differs, once for several such notes in a row.
+        """
+        holds = bool(when)
+        if holds or not self._last_note_failed:
+            bundle = {"text/markdown": markdown if holds else ANOTHER_PICTURE}
+            display(bundle, metadata={"biasvar": {"holds": holds}}, raw=True)
+        self._last_note_failed = not holds
 
     def figure(
         self, fig: Figure, name: str, caption: str, alt: str, data: str | Sequence[str] = ""
@@ -57,6 +71,7 @@ class Page:
 
         ``data`` names what it shows, if that is not the page's data: one name, or several.
         """
+        self._last_note_failed = False
         names = [data or self.data] if isinstance(data, str) else list(dict.fromkeys(data))
         theme.credit(fig, "; ".join(names))
         png = io.BytesIO()
@@ -83,6 +98,7 @@ class Page:
         ``formats`` maps a column to a format such as ``".1%"``, or to a function. Other floats get
         three significant digits.
         """
+        self._last_note_failed = False
         self.save(frame, name)
         shown = frame.astype(object)
         for column in frame:
