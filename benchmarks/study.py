@@ -6,7 +6,8 @@ import sys
 import pandas as pd
 from _pair import peak_megabytes, timed
 
-from biasvar.srbench import sources, study
+from biasvar.srbench import study
+from biasvar.srbench.runs import sources
 
 RUNS = sources.load_runs("small-budget").query("status == ''")
 

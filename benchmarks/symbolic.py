@@ -7,8 +7,9 @@ import sympy
 from _pair import compare
 from scipy.optimize import approx_fprime
 
-from biasvar.srbench import load_problems, retuning, sources
+from biasvar.srbench import load_problems
 from biasvar.srbench.rounding import round_constants
+from biasvar.srbench.runs import retuning, sources
 from biasvar.symbolic import parse
 from biasvar.symbolic._constants import with_constants
 

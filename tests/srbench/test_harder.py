@@ -5,7 +5,8 @@ from sklearn import datasets
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 
-from biasvar.srbench import catalogue, harder, protocol, run_files
+from biasvar.srbench import catalogue, harder, protocol
+from biasvar.srbench.runs import run_files
 from biasvar.srbench.stats import regions
 
 COULOMB = catalogue.formulas()["feynman_I_12_2"]

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from biasvar._paths import DATA
-from biasvar.srbench import load_problems, protocol, run_files
+from biasvar.srbench import load_problems, protocol
+from biasvar.srbench.runs import run_files
 from biasvar.symbolic import parse
 from biasvar.training.algorithms import BUILT_IN
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from biasvar.srbench import load_study, run_files, sources
+from biasvar.srbench import load_study
+from biasvar.srbench.runs import run_files, sources
 
 FORMAT_1 = Path(__file__).parents[1] / "samples" / "format-1"
 RUNS = pd.DataFrame(

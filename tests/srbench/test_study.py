@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from biasvar.cli import app
 from biasvar.srbench import load_problems, load_study
 from biasvar.srbench import study as study_module
-from biasvar.srbench.retuning import retune
+from biasvar.srbench.runs.retuning import retune
 from biasvar.symbolic import parse
 from biasvar.symbolic._constants import with_constants
 

@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 
 from biasvar._paths import NOTEBOOKS
 from biasvar.notebook import Page, _page
-from biasvar.srbench import load_problems, published, run_files
+from biasvar.srbench import load_problems, published
+from biasvar.srbench.runs import run_files
 
 PROBLEMS = list(load_problems().values())
 ODD_NAME = "R&D <$x^$> {1}"

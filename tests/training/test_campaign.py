@@ -6,7 +6,8 @@ from dataclasses import replace
 import filelock
 import pytest
 
-from biasvar.srbench import load_study, run_files
+from biasvar.srbench import load_study
+from biasvar.srbench.runs import run_files
 from biasvar.training.campaign import Campaign, train
 
 ONE, TWO, THREE = "feynman_I_6_2a", "feynman_I_12_1", "feynman_I_14_3"  # by number of variables

@@ -24,7 +24,8 @@ def study(
     The status of every input row goes beside it, into a file that ends in .runs.csv.
     """
     from biasvar._spreadsheet import write_csv
-    from biasvar.srbench import load_study, sources
+    from biasvar.srbench import load_study
+    from biasvar.srbench.runs import sources
 
     audit = out.with_suffix(".runs.csv")
     if out.is_dir():

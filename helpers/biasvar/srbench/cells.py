@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from biasvar.decomposition import decompose
-from biasvar.srbench import audit, protocol
+from biasvar.srbench import protocol
 from biasvar.srbench.problems import Problem
+from biasvar.srbench.runs import audit
 from biasvar.symbolic import Model
 from biasvar.symbolic._constants import with_constants
 

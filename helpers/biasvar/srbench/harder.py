@@ -13,9 +13,10 @@ from sklearn.base import clone
 from biasvar._paths import DATA
 from biasvar.decomposition import decompose
 from biasvar.resampling import intervals
-from biasvar.srbench import audit, catalogue, protocol, run_files, sources
+from biasvar.srbench import catalogue, protocol
 from biasvar.srbench.cells import CELL, CLIP
 from biasvar.srbench.problems import Problem
+from biasvar.srbench.runs import audit, run_files, sources
 from biasvar.srbench.stats.intervals import Floats, steady
 from biasvar.symbolic import parse
 from biasvar.symbolic._constants import with_constants

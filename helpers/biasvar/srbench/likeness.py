@@ -7,8 +7,8 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from biasvar.srbench.audit import EXACT
 from biasvar.srbench.cells import CELL
+from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.intervals import steady
 from biasvar.srbench.study import Study

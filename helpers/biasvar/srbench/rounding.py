@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from biasvar.srbench import audit, sources
 from biasvar.srbench.cells import CELL
+from biasvar.srbench.runs import audit, sources
 from biasvar.srbench.study import study_of
 
 __all__ = ["round_constants", "rounding_effect", "summarise"]

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from biasvar._paths import DATA
-from biasvar.srbench import sources
-from biasvar.srbench.audit import EXACT
 from biasvar.srbench.cells import CELL, CLIP
+from biasvar.srbench.runs import sources
+from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.intervals import Floats, steady
 from biasvar.srbench.stats.measures import fullest_level

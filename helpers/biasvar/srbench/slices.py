@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from biasvar.srbench.audit import defined
 from biasvar.srbench.problems import Problem
+from biasvar.srbench.runs.audit import defined
 from biasvar.symbolic import Model
 
 Floats = NDArray[np.float64]

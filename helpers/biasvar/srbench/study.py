@@ -16,8 +16,9 @@ from tqdm import tqdm
 
 from biasvar._download import cache_dir
 from biasvar._paths import DATA
-from biasvar.srbench import audit, cells, protocol, sources
+from biasvar.srbench import cells, protocol
 from biasvar.srbench.problems import load_problems
+from biasvar.srbench.runs import audit, sources
 from biasvar.symbolic import Model
 
 MIN_POINTS, MAX_POINTS = 200, 1_000_000
@@ -155,7 +156,7 @@ def _cached(runs: pd.DataFrame, points: int, seed: int, n_jobs: int) -> Any:
     key = hashlib.sha256(f"{points} {seed} {np.__version__} {scipy.__version__}".encode())
     key.update(pd.util.hash_pandas_object(runs.drop(columns=["source", "row"])).to_numpy().data)
     package = Path(__file__).parents[1]
-    here = ("audit", "cells", "problems", "protocol", "retuning", "study")
+    here = ("runs/audit", "cells", "problems", "protocol", "runs/retuning", "study")
     code = [package / "srbench" / f"{name}.py" for name in here]
     code += [*sorted(package.glob("symbolic/*.py")), package / "decomposition.py"]
     for path in (*code, DATA / "feynman.csv"):

@@ -14,7 +14,8 @@ import filelock
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from biasvar.srbench import catalogue, run_files
+from biasvar.srbench import catalogue
+from biasvar.srbench.runs import run_files
 from biasvar.training import algorithms, isolation
 
 MAX_RUNS = 2_000_000

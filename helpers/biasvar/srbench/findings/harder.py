@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from biasvar.srbench.audit import EXACT
 from biasvar.srbench.findings.wording import (
     FEW,
     PERCENT,
@@ -17,6 +16,7 @@ from biasvar.srbench.findings.wording import (
     span,
 )
 from biasvar.srbench.harder import INSIDE, OUTSIDE
+from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats.regions import with_roots
 
 NO_RUNS = "Not testable: the runs have no models of these problems."

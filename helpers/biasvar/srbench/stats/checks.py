@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from biasvar.srbench.audit import AGREE_FLOOR
 from biasvar.srbench.cells import CELL
+from biasvar.srbench.runs.audit import AGREE_FLOOR
 
 POLE = 0.1
 """A cell is ruled by a pole if one point holds more than this share of its error."""

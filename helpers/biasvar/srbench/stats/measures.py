@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from biasvar.srbench.audit import EXACT
 from biasvar.srbench.cells import CELL
 from biasvar.srbench.problems import load_problems
+from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats.intervals import MIN_PROBLEMS, steady
 from biasvar.symbolic import parse
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from biasvar.srbench.audit import EXACT
 from biasvar.srbench.harder import INSIDE, OUTSIDE
+from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.correlations import FEWEST, PROBLEM, Correlations
 from biasvar.srbench.stats.intervals import steady

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset
 
-from biasvar.srbench import run_files
+from biasvar.srbench.runs import run_files
 
 REQUIRED = ("algorithm", "dataset", "target_noise", "symbolic_model")
 OPTIONAL = ("random_state", "search_seed", "feature_noise", "mse_test", "model_size", "dialect")

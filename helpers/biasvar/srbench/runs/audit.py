@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from biasvar.srbench.problems import Problem
-from biasvar.srbench.retuning import retune
+from biasvar.srbench.runs.retuning import retune
 from biasvar.symbolic import Model, parse
 from biasvar.symbolic._constants import with_constants
 

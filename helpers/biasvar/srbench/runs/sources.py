@@ -10,8 +10,8 @@ import pandas as pd
 
 from biasvar._download import download
 from biasvar._paths import DATA
-from biasvar.srbench import readers
 from biasvar.srbench.problems import load_problems
+from biasvar.srbench.runs import readers
 from biasvar.symbolic._dialects import DIALECTS
 
 Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]

@@ -1,0 +1,1 @@
+from biasvar.srbench.runs.run_files import *
