@@ -1,6 +1,8 @@
 """Model strings of symbolic regression algorithms, read without ``eval``."""
 
+from biasvar.symbolic._constants import rounding, squared_error, with_constants
+from biasvar.symbolic._dialects import DIALECTS
 from biasvar.symbolic._model import Model
 from biasvar.symbolic._parser import parse
 
-__all__ = ["Model", "parse"]
+__all__ = ["DIALECTS", "Model", "parse", "rounding", "squared_error", "with_constants"]

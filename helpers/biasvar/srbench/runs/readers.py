@@ -14,8 +14,9 @@ import pyarrow.dataset
 from biasvar.srbench.runs import run_files
 
 REQUIRED = ("algorithm", "dataset", "target_noise", "symbolic_model")
-OPTIONAL = ("random_state", "search_seed", "feature_noise", "mse_test", "model_size", "dialect")
-_FROM_TRAIN = ("failure", "format_version", "version", "params", "rows", "budget")
+_NUMBERS = ("feature_noise", "mse_test", "model_size", "process_time")
+OPTIONAL = ("random_state", "search_seed", *_NUMBERS, "dialect", "budget")
+_FROM_TRAIN = ("failure", "format_version", "version", "params", "rows")
 COLUMNS = (*REQUIRED, *OPTIONAL, *_FROM_TRAIN)
 MAX_BYTES = 2_000_000_000
 
@@ -34,10 +35,12 @@ def read(path: Path) -> pd.DataFrame:
 
 
 def _folder(folder: Path) -> pd.DataFrame:
-    parts = [part for part in (folder, *sorted(folder.iterdir())) if run_files.holds_runs(part)]
+    below = sorted([*folder.glob("*/"), *folder.glob("*/*/")])
+    parts = {folder: folder.name} | {part: part.relative_to(folder).as_posix() for part in below}
     runs = [
-        run | {"row": f"{part.name}/seed-{run['random_state']}"}
-        for part in parts
+        run | {"row": f"{name}/seed-{run['random_state']}"}
+        for part, name in parts.items()
+        if run_files.holds_runs(part)
         for run in run_files.read(part)
     ]
     # SRBench's scoring step saves a run again as .json.updated; the two are one run.
@@ -126,7 +129,7 @@ def _csv(path: Path) -> pd.DataFrame:
         if last > first and any("\n" in f.strip() and separator in f for f in fields):
             raise ValueError(f"{path.name} has a quote in line {top + first} that does not close")
         if separator != ",":
-            numbers = ("target_noise", "feature_noise", "mse_test", "model_size")
+            numbers = ("target_noise", *_NUMBERS)
             run |= {name: run[name].replace(",", ".") for name in numbers if name in run}
         runs.append(run | {"row": f"line {top + first}"})
     return pd.DataFrame(runs, dtype=object)

@@ -1,0 +1,22 @@
+"""Files of runs, as they lie on disk."""
+
+from biasvar.srbench.runs import readers, run_files
+
+RUN = {"algorithm": "A", "dataset": "d", "target_noise": 0.0, "random_state": 3, "search_seed": 0}
+
+
+def test_budgets_have_folders_below_their_algorithm(tmp_path):
+    for part in ("A", "A/long", "B/short"):
+        run_files.add(tmp_path / part, RUN | {"budget": part})
+    run_files.merge(tmp_path / "A/long")
+    runs = readers.read(tmp_path)
+    assert list(runs["budget"]) == ["A", "A/long", "B/short"]
+    assert list(runs["row"]) == ["A/seed-3", "A/long/seed-3", "B/short/seed-3"]
+
+
+def test_a_table_may_give_the_budget_and_the_seconds(tmp_path):
+    path = tmp_path / "runs.csv"
+    path.write_text(
+        "algorithm;dataset;target_noise;symbolic_model;budget;process_time\nA;d;0,1;x0;long;7,5\n"
+    )
+    assert list(readers.read(path).loc[0, ["budget", "process_time"]]) == ["long", "7.5"]
