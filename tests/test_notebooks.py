@@ -78,7 +78,7 @@ def test_papermill_lists_every_parameter(path, notebook):
 
 def test_its_parameters_are_checked_first(path, notebook):
     _, second, *_ = (cell for cell in notebook.cells if cell.cell_type == "code")
-    assert f'start("{path.name[:2]}", globals())' in second.source
+    assert f'start("{path.name[:2]}", globals()' in second.source
 
 
 def test_each_exercise_has_a_solution(notebook):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from biasvar.notebook import Page, _page, listing
+from biasvar.notebook import Page, _page, listing, number, start
 from biasvar.plots import theme
 
 
@@ -52,3 +52,19 @@ def test_only_a_heavy_layer_is_printed_as_pixels(marks, images, tmp_path):
     page = PdfReader(tmp_path / "f.pdf").pages[0]
     assert len(page.images) == images
     assert "Still text" in page.extract_text()
+
+
+def test_a_table_writes_numbers_as_the_prose_does(shown):
+    values = [-0.25, 2_345_678.0, 1e-7]
+    frame = pd.DataFrame({"x": values, "gain": -0.5, "count": -1200, "yes": True})
+    Page("01").table(frame, "t", "A table", {"gain": "+.2f"})
+    cells = shown[1]["text/plain"].split()[4:]
+    assert cells[::4] == [number(value) for value in values]
+    assert cells[:4] == ["−0.25", "−0.50", "−1200", "True"]
+
+
+@pytest.mark.parametrize("value", [-1, 31, float("nan"), [2, 31]])
+def test_a_value_outside_its_limits_is_refused_by_name(value):
+    assert start("01", {"degrees": [0, 30]}, degrees=(0, 30)).number == "01"
+    with pytest.raises(ValueError, match="degrees must be from 0 to 30"):
+        start("01", {"degrees": value}, degrees=(0, 30))

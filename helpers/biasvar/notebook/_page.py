@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from biasvar._parameters import ParameterError
 from biasvar._spreadsheet import write_csv
+from biasvar.notebook._numbers import number
 from biasvar.plots import theme
 
 Format = str | Callable[[Any], str]
@@ -109,7 +110,8 @@ class Page:
         html = shown.to_html(index=False, border=0, classes="tex2jax_ignore mathjax_ignore")
         bundle = {"text/html": html, "text/plain": shown.to_string(index=False)}
         about = {"name": f"{self.number}_{name}", "caption": caption, "data": [self.data]}
-        display(bundle, metadata={"biasvar": about}, raw=True)
+        cells = [list(map(str, row)) for row in (shown.columns, *shown.to_numpy())]
+        display(bundle, metadata={"biasvar": about | {"cells": cells}}, raw=True)
 
     def save(self, frame: pd.DataFrame, name: str) -> None:
         """Save the table behind a figure as ``NN_name.csv``, without showing it."""
@@ -128,7 +130,6 @@ def _cell(value: Any, style: Format | None) -> str:
         return "–"
     if callable(style):
         return style(value)
-    if style or not pd.api.types.is_float(value):
-        return format(value, style or "")
-    rounded = float(f"{value:.3g}")
-    return format(rounded, ",.0f" if 1e3 <= abs(rounded) < 1e6 else ".3g")
+    if pd.api.types.is_float(value) or pd.api.types.is_integer(value):
+        return number(value, style or ("" if pd.api.types.is_float(value) else "d"))
+    return format(value, style or "")

@@ -3,15 +3,18 @@
 from contextlib import suppress
 from typing import Any
 
-from biasvar._parameters import Parameter, check_names, declared
+import numpy as np
+
+from biasvar._parameters import Parameter, ParameterError, check_names, declared
 from biasvar.notebook._page import Page
 
 
-def start(number: str, namespace: dict[str, Any]) -> Page:
+def start(number: str, namespace: dict[str, Any], **limits: tuple[float, float]) -> Page:
     """Begin a notebook, given its ``globals()``.
 
     Papermill passes on any name and most values as text. This refuses a name that the notebook
     does not declare, and converts each value in ``namespace`` to its declared type.
+    ``limits``, such as ``noise=(0, 10)``, hold for a number or for each item of a list.
     """
     known: dict[str, Parameter] = {}
     injected: list[str] = []
@@ -28,4 +31,7 @@ def start(number: str, namespace: dict[str, Any]) -> Page:
     for name, parameter in known.items():
         if name in namespace:
             namespace[name] = parameter.convert(namespace[name])
+    for name, (low, high) in limits.items():
+        if not all(low <= value <= high for value in np.ravel(namespace[name])):
+            raise ParameterError(f"{name} must be from {low:,} to {high:,}, not {namespace[name]}")
     return Page(number)

@@ -61,7 +61,7 @@ _STYLE: dict[Any, Any] = {
 def figure(
     title: str, rows: int = 1, columns: int = 1, height: float = 3.2, **grid: Any
 ) -> tuple[Figure, Any]:
-    """A figure and its axes, as from ``plt.subplots``. The title says what to look at."""
+    """A figure and its axes, as from ``plt.subplots``. The title is a finding or a subject."""
     mpl.rcParams.update(_STYLE)
     fig = Figure(figsize=(WIDTH, height), layout="constrained")
     fig.suptitle(title, x=0.01, ha="left", wrap=True)

@@ -1,22 +1,24 @@
 """An executed notebook as a document: the few kinds of block that the site and the PDF show."""
 
+import ast
 import base64
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal
 
 from nbformat import NotebookNode
 
 from biasvar.report.selection import parameters_of, tags
-from biasvar.report.shorten import shorten
 
 Role = Literal["text", "exercise", "solution"]
 
 _NUMBER = re.compile(r"[-+−±<>≤≥≈ ]*(\.?\d|inf\b|nan\b)(?!.*[a-df-z]{3})", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_SHOWS = re.compile(r"if |for |page\.(say|note|figure|table|save|require)\(")
 _PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
 
 
@@ -84,7 +86,7 @@ Block = Prose | Code | Printed | Picture | Table | Settings
 @dataclass
 class Part:
     role: Role
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Block]
 
 
 @dataclass
@@ -128,18 +130,25 @@ def document(name: str, notebook: NotebookNode) -> Document:
     counts: Counter[str] = Counter()
     for cells in group(notebook.cells):
         blocks = [block for cell in cells for block in _blocks(cell, result, counts)]
-        result.parts.append(Part(role(cells[0]), blocks))
+        result.parts.append(Part(role(cells[0]), blocks if result.parts else _answer_first(blocks)))
     return result
+
+
+def _answer_first(blocks: list[Block]) -> list[Block]:
+    """A figure before the first section moves ahead of the parameters and code that made it."""
+    for end, block in enumerate(blocks, start=1):
+        if isinstance(block, Prose) and re.search("^## ", block.markdown, re.MULTILINE):
+            break
+        if isinstance(block, Picture):
+            return sorted(blocks[:end], key=lambda b: isinstance(b, Code | Settings)) + blocks[end:]
+    return blocks
 
 
 def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterator[Block]:
     def label(kind: str) -> str:
         counts[kind] += 1
-        return (
-            f"{kind} {int(owner.number)}.{counts[kind]}"
-            if owner.number
-            else f"{kind} {counts[kind]}"
-        )
+        chapter = f"{int(owner.number)}." if owner.number else ""
+        return f"{kind} {chapter}{counts[kind]}"
 
     if cell.cell_type == "markdown":
         yield Prose(_with_attachments(cell))
@@ -162,7 +171,7 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
             content = stored.encode() if kind == "image/svg+xml" else base64.b64decode(stored)
             file = f"{name or counts['Figure']}.{_PICTURES[kind]}"
             yield Picture(file, content, title, caption, plain if name else title)
-        elif cells := _TableReader.read(bundle.get("text/html", "")):
+        elif cells := about.get("cells") or _frame_cells(bundle.get("text/html", "")):
             header, *rows = cells
             numeric = [_is_numeric([row[i] for row in rows]) for i in range(len(header))]
             yield Table(header, rows, numeric, name, label("Table"), caption)
@@ -183,30 +192,20 @@ def _is_numeric(column: list[str]) -> bool:
     return 2 * sum(bool(_NUMBER.match(cell)) for cell in column) > sum(c != "–" for c in column)
 
 
-class _TableReader(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: list[list[str]] = []
-        self.in_cell = False
+def _frame_cells(markup: str) -> list[list[str]]:
+    """A frame that a cell shows without ``page.table``, header first, if it is a plain grid."""
+    lines = markup.split("<tr")[1:] if 'class="dataframe' in markup else []
+    rows = [list(map(html.unescape, re.findall(r"<t[dh]\b[^>]*>([^<]*)", line))) for line in lines]
+    return rows if len({len(row) for row in rows}) == 1 and rows[0] else []
 
-    @classmethod
-    def read(cls, html: str) -> list[list[str]]:
-        """The cells of a frame's HTML, header first. Nothing, unless they form a plain grid."""
-        reader = cls()
-        reader.feed(html if 'class="dataframe' in html else "")
-        rows = [[" ".join(cell.split()) for cell in row] for row in reader.rows]
-        return rows if len({len(row) for row in rows}) == 1 and rows[0] else []
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag == "tr":
-            self.rows.append([])
-        elif tag in ("td", "th"):
-            self.rows[-1].append("")
-            self.in_cell = True
-
-    def handle_endtag(self, tag: str) -> None:
-        self.in_cell &= tag not in ("td", "th")
-
-    def handle_data(self, data: str) -> None:
-        if self.in_cell:
-            self.rows[-1][-1] += data
+def shorten(source: str) -> str:
+    """A cell without the statements that only call ``page``: their results stand below it."""
+    shows, computes = set[int](), set[int]()
+    with suppress(SyntaxError):  # IPython's own syntax, such as a magic.
+        for statement in ast.parse(source).body:
+            steps = [step for step in ast.walk(statement) if isinstance(step, ast.stmt)]
+            kind = shows if all(_SHOWS.match(ast.unparse(step)) for step in steps) else computes
+            kind.update(range(statement.lineno - 1, statement.end_lineno or 0))
+    lines = (line for i, line in enumerate(source.split("\n")) if i in computes or i not in shows)
+    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).strip()

@@ -1,0 +1,1 @@
+"""The report, as release 019e8ad laid it out."""

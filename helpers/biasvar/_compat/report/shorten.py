@@ -1,0 +1,1 @@
+from biasvar.report.document import shorten
