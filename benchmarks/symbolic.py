@@ -10,8 +10,7 @@ from scipy.optimize import approx_fprime
 from biasvar.srbench import load_problems
 from biasvar.srbench.rounding import round_constants
 from biasvar.srbench.runs import retuning, sources
-from biasvar.symbolic import parse
-from biasvar.symbolic._constants import with_constants
+from biasvar.symbolic import parse, with_constants
 
 PROBLEMS = load_problems()
 POINTS = {name: problem.sample(10_000) for name, problem in PROBLEMS.items()}

@@ -4,9 +4,7 @@ import sympy
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from biasvar.symbolic import parse
-from biasvar.symbolic._constants import rounding, squared_error, with_constants
-from biasvar.symbolic._dialects import DIALECTS
+from biasvar.symbolic import DIALECTS, parse, rounding, squared_error, with_constants
 
 A, B, K = sympy.symbols("a b k", real=True)
 X = np.random.default_rng(0).uniform(0.5, 2, (5, 2))
@@ -70,16 +68,17 @@ def test_values_and_gradients_equal_sympys(formula):
 
 OPERATORS = {
     (dialect, name): operator
-    for dialect in ("plain", "GP-GOMEA", "AFP", "gplearn", "ITEA")
+    for dialect in ("plain", "GP-GOMEA", "AFP", "gplearn", "DSR")
     for name, operator in {**DIALECTS[dialect].changes, **DIALECTS[dialect].extra_infix}.items()
 } | {("plain", name): operator for name, operator in DIALECTS["plain"].functions.items()}
+del OPERATORS["plain", "accumbounds"]  # It has no value anywhere.
 
 
 @pytest.mark.parametrize("key", OPERATORS, ids=" ".join)
 def test_every_row_of_the_operator_tables_agrees_with_itself(key):
     operator = OPERATORS[key]
     checked = 0
-    for point in ([0.3, 0.7], [1.6, -2.0], [-0.4, 3.0]):
+    for point in ([0.3, 0.7, 2.0], [1.6, -2.0, 0.5], [-0.4, 3.0, -1.0]):
         point = np.array(point[: len(operator.slopes)])
         with np.errstate(all="ignore"):
             value = operator.value(*point)

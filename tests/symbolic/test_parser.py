@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from biasvar.symbolic import parse
 
 GRAVITY = "m1 m2 G x1 x2"
+WORDS = "x0 x_0 2 1e sin max p/ aq Piecewise(( True"
 
 CASES = [
     ("AFP", "sqrt(|(x_0-7.0)|)", "a", [3], 2),
@@ -126,7 +127,7 @@ def test_sympy_does_not_work_out_a_tower_of_powers():
 
 
 @given(
-    st.lists(st.sampled_from([*"()|,+-*/^. ", "x0", "x_0", "2", "1e", "sin", "max", "p/", "aq"])),
+    st.lists(st.sampled_from([*"()|,+-*/^.<&~ ", *WORDS.split()])),
     st.sampled_from(["plain", "AFP", "GP-GOMEA", "ITEA"]),
 )
 def test_any_text_is_a_model_or_a_value_error_with_a_position(tokens, dialect):

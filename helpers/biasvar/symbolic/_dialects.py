@@ -2,24 +2,41 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from biasvar.symbolic._conditions import BRANCHES, CONDITIONS
 from biasvar.symbolic._operators import (
     ANALYTIC_QUOTIENT,
     FUNCTIONS,
+    HARMONIC_SERIES,
     SHIFTED_DIV,
     SQRT_ABS,
     Operator,
     finite_or,
     protected_div,
+    protected_inv,
     protected_log,
 )
 
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+# Julia writes the exponent of a 32-bit number with an f.
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eEf][-+]?[0-9]+)?"
 _NAME = r"(?:(?:np|numpy|math)\.)?[^\W\d]\w*"
-_INFIX = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow", "**": "pow"}
+_INDEXED = r"[xX]\[ *(?:: *, *)?[0-9]+ *\]"
+# fmt: off
+_INFIX = {
+    "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod", "^": "pow", "**": "pow",
+    "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne", "&": "and",
+}
+_ALIASES = {
+    "ln": "log", "maximum": "max", "minimum": "min", "power": "pow", "ceiling": "ceil",
+    "plus": "add", "mult": "mul", "conjugate": "re", "sig": "sigmoid", "logistic": "sigmoid",
+    "greater": "gt", "greaterequal": "ge", "less": "lt", "lessequal": "le",
+    "logicaland": "and", "logicalor": "or", "psqrt": "sqrtabs", "plog": "logabs",
+    **{f"arc{f}": f"a{f}" for f in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
+}
+# fmt: on
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +47,8 @@ class Dialect:
     """A pattern for a variable, whose digits give its column."""
     first: int = 0
     """The number of the first column."""
+    named: bool = False
+    """Whether the algorithm prints the columns' names instead, when it is given them."""
     changes: Mapping[str, Operator] = field(default_factory=dict)
     """Functions and infix operators (by the names in ``_INFIX``) with a meaning of their own."""
     extra_infix: Mapping[str, Operator] = field(default_factory=dict)
@@ -45,7 +64,13 @@ class Dialect:
 
     @cached_property
     def functions(self) -> dict[str, Operator]:
-        return {**FUNCTIONS, **self.changes}
+        functions = {**FUNCTIONS, **CONDITIONS, **BRANCHES, **self.changes}
+        return {alias: functions[name] for alias, name in _ALIASES.items()} | functions
+
+    def function(self, name: str) -> Operator | None:
+        """``Sqrt``, ``np.sqrt`` and ``safe_sqrt`` are ``sqrt``. NumPy's ``sinc`` is not SymPy's."""
+        bare = name.rpartition(".")[2].lower().removeprefix("safe_").replace("_", "")
+        return None if name.endswith(".sinc") else self.functions.get(bare)
 
     @cached_property
     def infix(self) -> dict[str, Operator]:
@@ -59,8 +84,8 @@ class Dialect:
     def tokens(self) -> re.Pattern[str]:
         # With operators that are letters (x0aqx1), a variable ends at its last digit.
         glued = [self.variable, *map(re.escape, self.extra_infix)] if self.extra_infix else []
-        indexed = [self.variable] if r"\[" in self.variable else []
-        return re.compile("|".join([r"\*\*|[-+*/()]", _NUMBER, *glued, *indexed, _NAME, r"\S"]))
+        signs = r"\*\*|[-+*/()]|[<>=!]="
+        return re.compile("|".join([signs, _NUMBER, *glued, _INDEXED, _NAME, r"\S"]))
 
 
 _ELLYN_FUNCTIONS = FUNCTIONS | {
@@ -74,10 +99,9 @@ _ELLYN = Dialect(
     signed_numbers=True,
     decimals=3,
 )
-_PLAIN = Dialect("x[0-9]+")
 
 DIALECTS = {
-    "plain": _PLAIN,
+    "plain": Dialect(f"[xX]_?[0-9]+|{_INDEXED}", named=True),
     "Operon": Dialect("X[0-9]+", first=1),
     "GP-GOMEA": Dialect(
         "x[0-9]+",
@@ -90,7 +114,9 @@ DIALECTS = {
     "EPLEX": _ELLYN,
     "gplearn": Dialect(
         "X[0-9]+",
+        named=True,
         changes={
+            "inv": protected_inv(lambda size: size <= 0.001),
             "div": protected_div(lambda size: size <= 0.001),
             "log": protected_log(lambda size: size <= 0.001),
             "sqrt": SQRT_ABS,
@@ -99,13 +125,13 @@ DIALECTS = {
     ),
     "ITEA": Dialect(
         r"x\[ *: *, *[0-9]+ *\]|x_[0-9]+",
-        changes={"sqrtAbs": SQRT_ABS},
+        named=True,
         rounded="none",
         fallback="itea",
     ),
-    "FFX": Dialect("X[0-9]+", rounded="hinges"),
-    "DSR": replace(_PLAIN, first=1, rounded="none"),
-    "AIFeynman": replace(_PLAIN, decimals=12, fallback="nan_to_zero"),
+    "FFX": Dialect("X[0-9]+", named=True, rounded="hinges"),
+    "DSR": Dialect("x[0-9]+", first=1, changes={"harmonic": HARMONIC_SERIES}, rounded="none"),
+    "AIFeynman": Dialect("x[0-9]+", decimals=12, fallback="nan_to_zero"),
 }
 
 

@@ -8,13 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from biasvar.symbolic._dialects import Dialect
-from biasvar.symbolic._operators import ADD, SUB, Operator
+from biasvar.symbolic._operators import ADD, SUB, Node, Operator
 
 if TYPE_CHECKING:
     import sympy
-
-Node = Operator | int | float
-"""A step of a postfix program: an operator, the column of a variable, or a constant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +45,16 @@ class Model:
                 elif len(node.slopes) == 1:
                     stack[-1] = node.value(stack[-1])
                 else:
-                    right = stack.pop()
-                    stack[-1] = node.value(stack[-1], right)
+                    stack[-len(node.slopes) :] = [node.value(*stack[-len(node.slopes) :])]
         return self._finish(stack[0], columns.shape[1])
 
     def to_sympy(self) -> "sympy.Expr":
         """The same function in SymPy, with each protected operator spelt out."""
         from biasvar.symbolic._sympy import to_sympy
 
-        return to_sympy(self)
+        return to_sympy(
+            self._program, self._literals, self.variables, self._dialect.fallback, self._fill()
+        )
 
     def _columns(self, X: ArrayLike) -> NDArray[np.float64]:
         rows = np.asarray(X, dtype=float)

@@ -1,10 +1,11 @@
-"""Every operator that a model can hold: its value, its slopes and its SymPy form."""
+"""The operators of arithmetic and analysis, each with its value, its slopes and its SymPy form."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import scipy
 
 Function = Callable[..., Any]
 
@@ -25,11 +26,48 @@ class Operator:
     domain: Function | None = None
 
 
+Node = Operator | int | float
+"""A step of a postfix program: an operator, the column of a variable, or a constant."""
+
+
+def flat(*values: Any) -> float:
+    return 0.0
+
+
 def _unary(
     name: str, value: Function, slope: Function, domain: Function | None = None, sympy: str = ""
 ) -> Operator:
     """An operator of one argument, which SymPy knows by ``sympy`` or else by ``name``."""
     return Operator(name, value, (slope,), lambda s, x: getattr(s, sympy or name)(x), domain)
+
+
+def _after(outer: Operator, inner: Operator, name: str) -> Operator:
+    """``outer(inner(x))`` as one operator."""
+
+    def slope(x: Any, y: Any) -> Any:
+        between = inner.value(x)
+        return outer.slopes[0](between, y) * inner.slopes[0](x, between)
+
+    def domain(s: Any, x: Any) -> Any:
+        steps = ((inner, x), (outer, inner.symbolic(s, x)))
+        return s.And(*(step.domain(s, at) for step, at in steps if step.domain))
+
+    return Operator(
+        name,
+        lambda x: outer.value(inner.value(x)),
+        (slope,),
+        lambda s, x: outer.symbolic(s, inner.symbolic(s, x)),
+        domain,
+    )
+
+
+def _special(name: str, *fixed: Any) -> Function:
+    """A function of ``scipy.special``, which is imported only if a model calls for it."""
+    return lambda x: getattr(scipy.special, name)(*fixed, x)
+
+
+def _lambert(x: Any) -> Any:
+    return np.where(x < -1 / np.e, np.nan, _special("lambertw")(x).real)
 
 
 def _power(a: Any, b: Any) -> Any:
@@ -86,9 +124,9 @@ _TABLE = (
     _unary("exp", np.exp, lambda x, y: y),
     _unary("log", np.log, lambda x, y: 1 / x, _positive),
     _unary("sqrt", np.sqrt, lambda x, y: 0.5 / y, lambda s, x: x >= 0),
-    _unary("sign", np.sign, lambda x, y: 0.0),
-    _unary("floor", np.floor, lambda x, y: 0.0),
-    _unary("ceil", np.ceil, lambda x, y: 0.0, sympy="ceiling"),
+    _unary("sign", np.sign, flat),
+    _unary("floor", np.floor, flat),
+    _unary("ceil", np.ceil, flat, sympy="ceiling"),
     Operator("id", np.positive, (lambda x, y: 1.0,), lambda s, x: x),
     Operator("square", np.square, (lambda x, y: 2 * x,), lambda s, x: x**2),
     Operator("cube", lambda x: _power(x, 3.0), (lambda x, y: 3 * x * x,), lambda s, x: x**3),
@@ -104,6 +142,40 @@ _TABLE = (
              lambda s, a, b: s.Max(a, b)),
     Operator("min", np.minimum, (lambda a, b, y: 1.0 * (a <= b), lambda a, b, y: 1.0 * (a > b)),
              lambda s, a, b: s.Min(a, b)),
+    Operator("inv", lambda x: np.divide(1, x), (lambda x, y: -y * y,),
+             lambda s, x: 1 / x, lambda s, x: s.Ne(x, 0)),
+    Operator("mod", np.mod, (lambda a, b, y: 1.0, lambda a, b, y: -np.floor(a / b)),
+             lambda s, a, b: s.Mod(a, b), lambda s, a, b: s.Ne(b, 0)),
+    Operator("atan2", np.arctan2,
+             (lambda a, b, y: b / (a * a + b * b), lambda a, b, y: -a / (a * a + b * b)),
+             lambda s, a, b: s.atan2(a, b)),
+    Operator("relu", lambda x: np.maximum(x, 0.0), (lambda x, y: 1.0 * (x > 0),),
+             lambda s, x: s.Max(x, 0)),
+    Operator("sigmoid", _special("expit"), (lambda x, y: y * (1 - y),),
+             lambda s, x: 1 / (1 + s.exp(-x))),
+    Operator("expm1", np.expm1, (lambda x, y: y + 1,), lambda s, x: s.exp(x) - 1),
+    Operator("round", np.rint, (flat,), lambda s, x: s.Piecewise(
+        (2 * s.floor(x / 2 + s.S.Half), s.Eq(s.Mod(2 * x, 2), 1)), (s.floor(x + s.S.Half), True))),
+    Operator("atanhclip", lambda x: np.arctanh(np.mod(x + 1, 2) - 1),
+             (lambda x, y: np.cosh(y) ** 2,), lambda s, x: s.atanh(s.Mod(x + 1, 2) - 1)),
+    _unary("heaviside", lambda x: np.heaviside(x, 0.5), flat, sympy="Heaviside"),
+    _unary("frac", lambda x: np.mod(x, 1), lambda x, y: 1.0),
+    _unary("sinc", lambda x: np.sinc(x / np.pi), lambda x, y: (np.cos(x) - y) / x),
+    _unary("erf", _special("erf"), lambda x, y: 2 * np.exp(-x * x) / np.sqrt(np.pi)),
+    _unary("erfc", _special("erfc"), lambda x, y: -2 * np.exp(-x * x) / np.sqrt(np.pi)),
+    _unary("gamma", _special("gamma"), lambda x, y: y * _special("psi")(x)),
+    _unary("loggamma", _special("loggamma"), lambda x, y: _special("psi")(x), _positive),
+    _unary("factorial", lambda x: _special("gamma")(x + 1),
+           lambda x, y: y * _special("psi")(x + 1)),
+    _unary("lambertw", _lambert, lambda x, y: np.exp(-y) / (1 + y),
+           lambda s, x: x >= -1 / s.E, "LambertW"),
+    # SymPy prints these three unless it is told that the variables are real.
+    Operator("re", np.positive, (lambda x, y: 1.0,), lambda s, x: x),
+    Operator("im", lambda x: 0.0 * x, (flat,), lambda s, x: s.S.Zero),
+    Operator("arg", lambda x: np.arctan2(0.0, x), (flat,), lambda s, x: s.atan2(0, x)),
+    # And this for a value that has no limit, such as sin(oo).
+    Operator("accumbounds", lambda a, b: np.nan * a, (flat, flat),
+             lambda s, a, b: s.nan, lambda s, a, b: s.false),
 )
 
 SQRT_ABS = Operator("sqrt", lambda x: np.sqrt(np.abs(x)), (lambda x, y: 0.5 * np.sign(x) / y,),
@@ -112,21 +184,38 @@ ANALYTIC_QUOTIENT = Operator(
     "aq", lambda a, b: a / np.sqrt(1 + np.square(b)),
     (lambda a, b, y: 1 / np.sqrt(1 + b * b), lambda a, b, y: -y * b / (1 + b * b)),
     lambda s, a, b: a / s.sqrt(1 + b**2))
+# DSR's stand-in for the harmonic numbers.
+HARMONIC_SERIES = Operator(
+    "harmonic", lambda x: np.euler_gamma + np.log(x) + 0.5 / x - x**-2.0 / 12 + x**-4.0 / 120,
+    (lambda x, y: 1 / x - 0.5 / x**2 + x**-3.0 / 6 - x**-5.0 / 30,),
+    lambda s, x: s.EulerGamma + s.log(x) + 1 / (2 * x) - x**-2 / 12 + x**-4 / 120, _positive)
+
+FUNCTIONS = {operator.name: operator for operator in _TABLE}
+FUNCTIONS |= {
+    "sqrtabs": SQRT_ABS,
+    "aq": ANALYTIC_QUOTIENT,
+    "powabs": Operator("powabs", lambda a, b: np.power(abs(a), b),
+                       (lambda a, b, y: b * y / a, lambda a, b, y: y * np.log(abs(a))),
+                       lambda s, a, b: s.Abs(a) ** b),
+    # After a comma, the number of arguments of a function's second form.
+    "atan,2": FUNCTIONS["atan2"],
+    "log,2": Operator("log", lambda a, b: np.log(a) / np.log(b),
+                      (lambda a, b, y: 1 / (a * np.log(b)), lambda a, b, y: -y / (b * np.log(b))),
+                      lambda s, a, b: s.log(a, b), lambda s, a, b: (a > 0) & (b > 0) & s.Ne(b, 1)),
+    "heaviside,2": Operator("heaviside", np.heaviside, (flat, lambda a, b, y: 1.0 * (a == 0)),
+                            lambda s, a, b: s.Heaviside(a, b)),
+}
 # fmt: on
 
-_ALIASES = {
-    "ln": "log",
-    "Abs": "abs",
-    "Max": "max",
-    "Min": "min",
-    "maximum": "max",
-    "minimum": "min",
-    "power": "pow",
-    "ceiling": "ceil",
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+_RECIPROCALS = {"sec": "cos", "csc": "sin", "sech": "cosh", "csch": "sinh", "coth": "tanh"}
+_COMPOSED = {
+    **{name: ("inv", of) for name, of in _RECIPROCALS.items()},
+    **{f"a{name}": (f"a{of}", "inv") for name, of in (_RECIPROCALS | {"cot": "tan"}).items()},
+    **{f"{name}abs": (name, "abs") for name in ("log", "log2", "log10", "log1p")},
+    "expneg": ("exp", "neg"),
+    "quart": ("square", "square"),
 }
-FUNCTIONS = {operator.name: operator for operator in _TABLE}
-FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}
+FUNCTIONS |= {name: _after(FUNCTIONS[f], FUNCTIONS[g], name) for name, (f, g) in _COMPOSED.items()}
 
 
 def _away_from_zero(b: Any) -> Any:
@@ -166,6 +255,16 @@ def protected_log(near_zero: Function) -> Operator:
         lambda x: _unless(near_zero(abs(x)), 0.0, np.log(abs(x))),
         (lambda x, y: _unless(near_zero(abs(x)), 0.0, 1 / x),),
         lambda s, x: s.Piecewise((0, near_zero(s.Abs(x))), (s.log(s.Abs(x)), True)),
+    )
+
+
+def protected_inv(near_zero: Function) -> Operator:
+    """``1/x``, and 0 where ``near_zero(|x|)``."""
+    return Operator(
+        "inv",
+        lambda x: _unless(near_zero(abs(x)), 0.0, np.divide(1, x)),
+        (lambda x, y: -y * y,),
+        lambda s, x: s.Piecewise((0, near_zero(s.Abs(x))), (1 / x, True)),
     )
 
 

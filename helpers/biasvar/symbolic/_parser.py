@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
+from biasvar.symbolic._conditions import BRANCHES, CONDITIONS
 from biasvar.symbolic._dialects import DIALECTS, Dialect, find_dialect
-from biasvar.symbolic._model import Model, Node
-from biasvar.symbolic._operators import Operator
+from biasvar.symbolic._model import Model
+from biasvar.symbolic._operators import Node, Operator
 
 MAX_LENGTH = 1_000_000
 MAX_NESTING = 5_000
@@ -16,6 +18,11 @@ _CONSTANTS = {
     "pi": math.pi,
     "E": math.e,
     "e": math.e,
+    "EulerGamma": 0.5772156649015329,
+    "GoldenRatio": (1 + math.sqrt(5)) / 2,
+    "Catalan": 0.915965594177219,
+    "True": 1.0,
+    "False": 0.0,
     "oo": math.inf,
     "inf": math.inf,
     # The study is about real functions, so a complex value counts as undefined.
@@ -23,8 +30,13 @@ _CONSTANTS = {
     "zoo": math.nan,
     "nan": math.nan,
 }
-_BRACKET, _SUM, _PRODUCT, _SIGN, _POWER = range(5)
-_PRECEDENCE = {"+": _SUM, "-": _SUM, "^": _POWER, "**": _POWER}
+_BRACKET, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER = range(8)
+_PRECEDENCE = {"&": _AND, "+": _SUM, "-": _SUM, "^": _POWER, "**": _POWER}
+_PRECEDENCE |= dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), _COMPARISON)
+_VARIADIC = ("add", "mul", "max", "min", "and", "or", "xor")
+_PIECEWISE, _XOR = BRANCHES["piecewise"], CONDITIONS["xor"]
+_PIECE = replace(_XOR, name="piece")
+"""Stands for the brackets around a value and its condition, and never enters a program."""
 _DIGITS = frozenset("0123456789")
 
 
@@ -32,8 +44,9 @@ def parse(text: str, variables: Sequence[str], dialect: str = "plain") -> Model:
     """Read a model as the algorithm ``dialect`` prints it.
 
     ``variables`` names the columns that the model will be given. An algorithm's dialect refers
-    to them by position. ``plain`` takes their names or ``x0``, ``x1``…; where ``x1`` could be
-    either it is the name, unless the text also has a numbered variable that is no name.
+    to them by position. ``plain`` takes their names, or ``x0``, ``x_0``, ``X0``, ``x[0]`` and the
+    like for the first. Where ``x1`` could be either it is the name, unless the text has another
+    variable, spelt the same way, that is no name.
 
     Raises ValueError, with the position, for text that is not a model, and at once for text of
     over 1,000,000 characters or nested over 5,000 deep.
@@ -63,13 +76,15 @@ class _Parser:
         self.commas: dict[int, int] = {}
 
     def _named_columns(self) -> dict[str, int]:
-        if self.dialect is not DIALECTS["plain"]:
+        if not self.dialect.named:
             return {}
-        numbered = self.dialect.is_variable.fullmatch
         columns = {name: column for column, name in enumerate(self.variables)}
-        if any(map(numbered, columns)) and any(map(numbered, set(self.tokens) - set(columns))):
-            return {name: column for name, column in columns.items() if not numbered(name)}
-        return columns
+        numbered = set(filter(self.dialect.is_variable.fullmatch, set(self.tokens)))
+        if self.dialect is not DIALECTS["plain"]:
+            return {} if numbered else columns
+        stems = {token.rstrip("0123456789") for token in numbered - columns.keys()}
+        shadowed = {token for token in numbered if token.rstrip("0123456789") in stems}
+        return {name: column for name, column in columns.items() if name not in shadowed}
 
     def error(self, problem: str, index: int) -> ValueError:
         match = next(islice(self.dialect.tokens.finditer(self.text), index, None), None)
@@ -86,10 +101,21 @@ class _Parser:
         while True:
             token = tokens[index]
             operator = infix.get(token)
-            precedence = _PRECEDENCE.get(token, _PRODUCT) if operator else _SUM
+            precedence = _PRECEDENCE.get(token, _PRODUCT) if operator else _OR
             # A power groups to the right, so it leaves everything waiting.
             while waiting and _POWER > precedence <= waiting[-1][0]:
-                program.append(waiting.pop()[1])  # type: ignore[arg-type]
+                level, ready, _ = waiting.pop()
+                if level == precedence == _COMPARISON:
+                    raise self.error("comparisons must be joined by & or |, not chained,", index)
+                if ready is _XOR and not self._ends_in_condition():
+                    ready = infix["^"]
+                program.append(ready)  # type: ignore[arg-type]
+            # Between conditions, SymPy's ^ and | are no power and no bar.
+            if token in ("^", "|") and self._ends_in_condition():
+                if token == "^":
+                    operator = _XOR
+                elif not waiting or tokens[waiting[-1][2]] != "|":
+                    operator = CONDITIONS["or"]
             if operator:
                 waiting.append((precedence, operator, index))
                 index = self._operand(index + 1)
@@ -106,6 +132,9 @@ class _Parser:
             else:
                 return Model(self.text, self.variables, tuple(program), self.literals, self.dialect)
 
+    def _ends_in_condition(self) -> bool:
+        return getattr(self.program[-1], "name", "") in CONDITIONS
+
     def _operand(self, index: int) -> int:
         """Read signs and opening brackets up to a number or variable; return the next index."""
         tokens, waiting, functions = self.tokens, self.waiting, self.dialect.functions
@@ -113,7 +142,11 @@ class _Parser:
             token = tokens[index]
             if len(waiting) > MAX_NESTING:
                 raise self.error(f"the model is nested over {MAX_NESTING:,} deep", index)
-            if token == "(":
+            if waiting and waiting[-1][1] is _PIECEWISE:
+                if token != "(":
+                    raise self.unexpected("(value, condition)", index)
+                waiting.append((_BRACKET, _PIECE, index))
+            elif token == "(":
                 waiting.append((_BRACKET, None, index))
             elif _is_number(token):
                 return self._number(token, index)
@@ -123,6 +156,8 @@ class _Parser:
                 ):
                     return self._number("-" + tokens[index + 1], index + 1)
                 waiting.append((_SIGN, functions["neg"], index))
+            elif token == "~":
+                waiting.append((_SIGN, functions["not"], index))
             elif token == "|":
                 waiting.append((_BRACKET, functions["abs"], index))
             elif token == "+":
@@ -130,7 +165,7 @@ class _Parser:
             elif not (token[:1].isalpha() or token[:1] == "_") or token in self.dialect.infix:
                 raise self.unexpected("a number, a variable or a function", index)
             elif tokens[index + 1] == "(":
-                function = functions.get(token.rpartition(".")[2])
+                function = self.dialect.function(token)
                 if function is None:
                     raise self.error(f"unknown function {token[:40]!r}", index)
                 waiting.append((_BRACKET, function, index))
@@ -141,7 +176,7 @@ class _Parser:
             index += 1
 
     def _number(self, literal: str, index: int) -> int:
-        self.literals[len(self.program)] = literal
+        self.literals[len(self.program)] = literal = literal.replace("f", "e")
         self.program.append(float(literal))
         return index + 1
 
@@ -169,10 +204,21 @@ class _Parser:
         if function is None:
             return
         given, wanted = self.commas.pop(opened, 0) + 1, len(function.slopes)
-        if given == wanted:
+        if function is _PIECE:
+            if given != wanted or self.tokens[index + 1] not in (",", ")", ""):
+                raise self.error("expected (value, condition)", opened)
+        elif function is _PIECEWISE:
+            # A last piece that always holds is the value otherwise. Without one there is none.
+            if self.tokens[index - 3 : index - 1] == [",", "True"] and "True" not in self.columns:
+                self.program[-1:] = [function] * (given - 1)
+            else:
+                self.program += [math.nan, *[function] * given]
+        elif given == wanted:
             self.program.append(function)
-        elif function.name in ("max", "min") and given > wanted:
+        elif function.name in _VARIADIC and given > wanted:
             self.program.extend([function] * (given - 1))
+        elif other := self.dialect.functions.get(f"{function.name},{given}"):
+            self.program.append(other)
         else:
             name = self.tokens[opened]
             raise self.error(f"{name!r} takes {wanted} argument(s), not {given},", opened)

@@ -1,46 +1,58 @@
 """A model as a SymPy expression, built node by node and never from text."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import sympy
 
-from biasvar.symbolic._model import Model
-from biasvar.symbolic._operators import ADD, FUNCTIONS, NEG, POW, SUB, Operator
+from biasvar.symbolic._conditions import BRANCHES, CONDITIONS
+from biasvar.symbolic._operators import ADD, FUNCTIONS, NEG, POW, SUB, Node, Operator
 
 _NAMED = {math.pi: sympy.pi, math.e: sympy.E}
 
 
-def to_sympy(model: Model) -> sympy.Expr:
+def to_sympy(
+    program: Sequence[Node],
+    literals: Mapping[int, str],
+    variables: Sequence[str],
+    fallback: str,
+    fill: float,
+) -> sympy.Expr:
     try:
-        return _build(model)
+        expression, conditions = _build(program, literals, variables, fallback)
+        if not conditions:
+            return expression
+        return sympy.Piecewise((expression, sympy.And(*conditions)), (fill, True))
     except RecursionError:
         raise ValueError("the model is nested too deeply for SymPy") from None
+    except (TypeError, ZeroDivisionError) as error:
+        raise ValueError(f"SymPy cannot hold the model: {error}") from None
 
 
-def _build(model: Model) -> sympy.Expr:
-    symbols = [sympy.Symbol(name) for name in model.variables]
+def _build(
+    program: Sequence[Node], literals: Mapping[int, str], variables: Sequence[str], fallback: str
+) -> tuple[sympy.Expr, list[Any]]:
+    """The formula, and the conditions under which it needs no fallback."""
+    symbols = [sympy.Symbol(name) for name in variables]
     # An entry is the terms of a sum, because SymPy takes quadratic time to add them one by one.
     stack: list[list[Any]] = []
     conditions = []
-    for place, node in enumerate(model._program):
+    for place, node in enumerate(program):
         if isinstance(node, int):
             stack.append([symbols[node]])
         elif isinstance(node, float):
-            stack.append([_number(node, model._literals.get(place))])
+            stack.append([_number(node, literals.get(place))])
         elif node.name in (ADD.name, SUB.name):
             terms = stack.pop()
             stack[-1] += terms if node.name == ADD.name else [-term for term in terms]
         else:
             arguments = [sympy.Add(*stack.pop()) for _ in node.slopes][::-1]
             stack.append([_apply(node, arguments)])
-            if model._dialect.fallback != "none" and node.domain:
-                conditions.append(_domain(node, arguments, model._dialect.fallback))
-    expression = sympy.Add(*stack[0])
-    if not conditions:
-        return expression
-    return sympy.Piecewise((expression, sympy.And(*conditions)), (model._fill(), True))
+            if fallback != "none" and node.domain:
+                conditions.append(_domain(node, arguments, fallback))
+    return sympy.Add(*stack[0]), conditions
 
 
 def _apply(operator: Operator, arguments: list[Any]) -> Any:
@@ -52,7 +64,7 @@ def _apply(operator: Operator, arguments: list[Any]) -> Any:
         huge = operator.name == POW.name and abs(_real(arguments[1])) > 64
         if not exact or huge or not math.isfinite(value):
             return _number(value, None)
-    if sympy.nan in arguments:
+    if sympy.nan in arguments and operator.name not in CONDITIONS | BRANCHES:
         return sympy.nan
     return operator.symbolic(sympy, *arguments)
 

@@ -13,7 +13,7 @@ from biasvar.symbolic._operators import Operator
 MAX_NODES = 200
 """The edit distance takes time cubic in the nodes, so larger shapes are refused."""
 
-_POWERS = {"square": 2, "cube": 3, "id": 1}
+_POWERS = {"square": 2, "cube": 3, "id": 1, "re": 1, "inv": -1, "quart": 4}
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,11 @@ import re
 
 from biasvar.symbolic._model import Model
 
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_CONDITION, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
 _GREEK = "alpha|beta|gamma|delta|epsilon|theta|kappa|mu|rho|sigma|chi|omega"
 _AROUND = {"sqrt": (r"\sqrt{", "}"), "abs": (r"\left|", r"\right|")}
+_BETWEEN = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
+_BETWEEN |= {"and": r"\land", "or": r"\lor"}
 
 
 def latex(model: Model, digits: int = 3, longest: int = 60) -> str:
@@ -24,9 +26,13 @@ def latex(model: Model, digits: int = 3, longest: int = 60) -> str:
             stack.append((*_constant(node, place in model._literals, digits), 1))
         else:
             arguments = [stack.pop() for _ in node.slopes][::-1]
+            if len(arguments) == 3 and sum(size for _, _, size in arguments) >= longest:
+                arguments = [
+                    a if a[2] < longest / 3 else (r"(\cdots)", _ATOM, 1) for a in arguments
+                ]
             while sum(size for _, _, size in arguments) >= longest and len(arguments) == 2:
                 if node.name in ("add", "sub") and arguments[1][2] < longest / 2:
-                    kept = arguments[0][0].removesuffix(r" + \cdots")
+                    kept = _bracket(arguments[0][:2], _SUM).removesuffix(r" + \cdots")
                     stack.append((kept + r" + \cdots", _SUM, longest - 1))
                     break
                 larger = arguments[0][2] < arguments[1][2]
@@ -45,9 +51,10 @@ def _apply(name: str, arguments: list[tuple[str, int]]) -> tuple[str, int]:
     first, last = arguments[0], arguments[-1]
     match name:
         case "add":
+            a, b = _bracket(first, _SUM), _bracket(last, _SUM)
             return (f"{a} {b}" if b.startswith("-") else f"{a} + {b}"), _SUM
         case "sub":
-            return f"{a} - {_factor(last)}", _SUM
+            return f"{_bracket(first, _SUM)} - {_factor(last)}", _SUM
         case "neg":
             return f"-{_factor(last)}", _PRODUCT
         case "mul":
@@ -60,6 +67,11 @@ def _apply(name: str, arguments: list[tuple[str, int]]) -> tuple[str, int]:
             return rf"\frac{{{a}}}{{\sqrt{{1 + {_bracket(last, _ATOM)}^2}}}}", _POWER
         case "pow":
             return f"{{{_bracket(first, _ATOM)}}}^{{{b}}}", _POWER
+        case _ if name in _BETWEEN:
+            return f"{_bracket(first, _SUM)} {_BETWEEN[name]} {_bracket(last, _SUM)}", _CONDITION
+        case "piecewise":
+            rows = rf"{a} & {arguments[1][0]} \\ {b} & \text{{otherwise}}"
+            return rf"\begin{{cases}} {rows} \end{{cases}}", _CONDITION
         case "id":
             return first
         case "sqrt" | "abs":
@@ -89,7 +101,7 @@ def _variable(name: str) -> str:
 def _constant(value: float, written: bool, digits: int) -> tuple[str, int]:
     if not math.isfinite(value):
         return (r"\mathrm{NaN}" if math.isnan(value) else r"\infty"), _ATOM
-    if not written:
+    if not written and value in (math.pi, math.e):
         return (r"{\pi}" if value == math.pi else "e"), _ATOM
     mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
     if exponent:
