@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.metrics import mean_squared_error, zero_one_loss
+from scipy.stats import gmean, ttest_1samp
+from sklearn.metrics import log_loss, mean_poisson_deviance, mean_squared_error, zero_one_loss
 
 from biasvar import decompose
 
@@ -106,5 +107,133 @@ def test_truth_as_a_column_gives_the_flat_result():
     ],
 )
 def test_bad_input_names_its_cause(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        decompose(*arguments)
+
+
+@st.composite
+def forecasts(draw):
+    models, points, classes = (draw(st.integers(2, 5)) for _ in range(3))
+    raw = draw(arrays(float, (models, points, classes), elements=st.floats(1e-3, 1)))
+    labels = draw(arrays(int, points, elements=st.integers(0, classes - 1)))
+    weights = draw(arrays(int, points, elements=st.integers(1, 4)))
+    return raw / raw.sum(axis=2, keepdims=True), labels, weights
+
+
+def test_brier_and_log_loss_by_hand():
+    probabilities = [[[0.9, 0.1]], [[0.5, 0.5]]]
+    d = decompose(probabilities, [0], loss="brier")
+    assert (d.error, d.bias, d.variance) == pytest.approx((0.26, 0.18, 0.08))
+    d = decompose(probabilities, [0], loss="log")
+    assert (d.error, d.bias, d.variance) == pytest.approx((0.39925, 0.28768, 0.11157), abs=1e-5)
+    assert d.centre[0] == pytest.approx([0.75, 0.25])
+    assert (d.clipped, d.notes) == (0, ())
+
+
+@given(forecasts(), st.sampled_from(["brier", "log"]))
+def test_terms_of_probabilities_add_up_to_the_loss(forecast, loss):
+    stack, labels, weights = forecast
+    classes = np.arange(stack.shape[2])
+
+    def score(p):
+        if loss == "log":
+            return log_loss(labels, p, sample_weight=weights, labels=classes)
+        hot = labels[:, None] == classes
+        return len(classes) * mean_squared_error(hot, p, sample_weight=weights)
+
+    d = decompose(stack, labels, loss, weights)
+    assert d.error == pytest.approx(np.mean([score(p) for p in stack]))
+    assert d.bias == pytest.approx(score(d.centre))
+    np.testing.assert_allclose(d.point_error, d.point_bias + d.point_variance, atol=1e-12)
+
+
+@given(problems(st.floats(0.01, 50)))
+def test_poisson_terms_add_up_to_scikit_learns_deviance(problem):
+    rates, truth, weights = problem
+    counts = np.floor(truth)
+    d = decompose(rates, counts, "poisson", weights)
+    each = [mean_poisson_deviance(counts, r, sample_weight=weights) for r in (*rates, gmean(rates))]
+    assert (d.error, d.bias) == pytest.approx((np.mean(each[:-1]), each[-1]), abs=1e-9)
+    assert d.bias + d.variance == pytest.approx(d.error, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("loss", "stack", "zeros"), [("log", [[[1, 0]], [[0, 1]]], 2), ("poisson", [[0], [2]], 1)]
+)
+def test_a_zero_is_clipped_and_the_result_says_so(loss, stack, zeros):
+    d = decompose(stack, [1], loss)
+    assert d.clipped == zeros
+    assert d.notes == (f"{zeros} predicted value(s) below 1e-15 were raised to it.",)
+    assert d.bias + d.variance == pytest.approx(d.error)
+
+
+def test_variance_that_helps_and_variance_that_hurts_are_both_given():
+    d = decompose([[1, 1]] * 3 + [[0, 0]], [1, 0], "zero_one")
+    assert (d.harmful_variance, d.helpful_variance, d.net_variance) == (0.125, 0.125, 0)
+    # A dissent from one wrong label to another does neither.
+    d = decompose([[1], [1], [2]], [0], "zero_one")
+    assert (d.harmful_variance, d.helpful_variance, d.variance) == (0, 0, 1 / 3)
+
+
+@pytest.mark.parametrize("loss", ["squared", "zero_one", "poisson"])
+def test_two_columns_give_the_mean_of_their_terms(loss):
+    rng = np.random.default_rng(0)
+    stack, truth, weights = rng.integers(1, 4, (5, 9, 2)), rng.integers(4, size=(9, 2)), range(9)
+    both = decompose(stack, truth, loss, weights)
+    each = [decompose(stack[..., c], truth[:, c], loss, weights) for c in (0, 1)]
+    for term in ("error", "variance", "point_error"):
+        assert getattr(both, term) == pytest.approx(np.mean([getattr(d, term) for d in each], 0))
+
+
+def test_the_interval_of_one_models_error_is_students_on_a_log_scale():
+    misses = np.random.default_rng(0).normal(size=50)
+    low, high = ttest_1samp(misses**2, 0).confidence_interval()
+    found = decompose([misses], np.zeros(50)).interval("error")
+    assert np.log(found.high / found.low) == pytest.approx((high - low) / found.value)
+
+
+def test_copies_of_a_point_in_one_group_do_not_narrow_an_interval():
+    stack = np.random.default_rng(0).normal(size=(6, 40))
+    plain = decompose(stack, np.zeros(40)).interval("variance")
+    copied = decompose(stack.repeat(5, axis=1), np.zeros(200))
+    assert copied.interval("variance", np.arange(40).repeat(5)) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("loss", ["brier", "log", "poisson"])
+def test_intervals_of_the_new_losses_cover_the_terms_of_a_large_draw(loss):
+    rng = np.random.default_rng(0)
+
+    def draw(points, models=20):
+        signal = rng.normal(size=points)
+        rates = np.exp(
+            signal + rng.normal(0, 0.5, (models, points)) + rng.normal(0, 0.2, (models, 1))
+        )
+        if loss == "poisson":
+            return decompose(rates, rng.poisson(np.exp(signal)), loss)
+        odds = np.stack([np.ones_like(rates), rates], axis=2)
+        return decompose(odds / (1 + rates[..., None]), rng.logistic(size=points) < signal, loss)
+
+    draws = [draw(200) for _ in range(200)]
+    for term in ("error", "bias", "variance"):
+        value, low, high = np.transpose([d.interval(term) for d in draws])
+        assert np.mean((low <= value.mean()) & (value.mean() <= high)) >= 0.9
+        assert np.mean(high - low) < 5.5 * value.std()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (([[0.3, 0.8]], [0, 1], "brier"), r"\(models, points, classes\)"),
+        (([[[0.3, 0.8]]], [0], "log"), "add up to 1"),
+        (([[[-0.2, 1.2]]], [0], "brier"), "not probabilities"),
+        (([[[0.2, 0.8]]], [2], "log"), "from 0 to 1"),
+        (([[[0.2, 0.8]]], [-1], "log"), "from 0 to 1"),
+        (([[[0.2, 0.8]]], ["yes"], "brier"), "must index"),
+        (([[-1.0]], [1], "poisson"), "predictions are negative"),
+        (([[1.0]], [-1], "poisson"), "truth are negative"),
+        ((np.ones((2, 3, 2)), np.ones((3, 3))), "truth has shape"),
+    ],
+)
+def test_bad_probabilities_rates_and_columns_name_their_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         decompose(*arguments)

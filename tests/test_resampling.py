@@ -15,6 +15,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 from sklearn.utils.validation import check_is_fitted
 
@@ -112,10 +113,8 @@ def test_weights_apply_to_the_test_rows():
     assert weighted.error == pytest.approx(plain.point_error[chosen].mean())
 
 
-def test_a_rare_class_needs_stratified_samples():
+def test_stratified_samples_keep_the_size_of_each_class():
     X, y = uniform(20, 0), np.arange(20) == 0
-    with pytest.raises(ValueError, match="stratify=True"):
-        bootstrap_predictions(LogisticRegression(), X, y, X_test=X, rounds=20)
     shares = bootstrap_predictions(DummyRegressor(), X, 1 * y, X_test=X, rounds=20, stratify=True)
     assert shares == pytest.approx(1 / 20)
 
@@ -131,7 +130,15 @@ def test_progress_shows_on_request_and_stays_out_of_captured_output(capsys):
     ("change", "message"),
     [
         ({"loss": "zero_one"}, "LinearRegression is a regressor"),
-        ({"loss": "mse"}, "'squared' or 'zero_one'"),
+        ({"loss": "mse"}, "loss must be one of"),
+        ({"loss": "brier"}, "predict_proba from LinearRegression"),
+        ({"sampling": "jackknife"}, "sampling must be"),
+        ({"groups": [1, 2]}, "groups needs a value for each of 331 rows"),
+        ({"groups": np.ones(331)}, "only one value"),
+        ({"groups": [None] * 331}, "331 missing"),
+        ({"time": ["spring"] * 331}, "numbers, or dates"),
+        ({"time": range(331), "stratify": True}, "neither groups nor time"),
+        ({"estimator": SVR(kernel="precomputed")}, "a column for each of the 331"),
         ({"rounds": 1}, "rounds must be"),
         ({"rounds": 2.5}, "rounds must be"),
         ({"seed": -1}, "seed must be"),

@@ -6,11 +6,42 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from biasvar.uncertainty import Interval, margin, positive
+
 Floats = NDArray[np.float64]
+
+LOSSES = ("squared", "zero_one", "brier", "log", "poisson")
+ON_PROBABILITIES = ("brier", "log")
+FLOOR = 1e-15
+"""A probability or rate below this is raised to it, since the logarithm of 0 is infinite."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Terms:
+    sampling: str = ""
+    """From ``decompose_estimator``: ``"bootstrap"`` or ``"subsample"``."""
+    notes: tuple[str, ...] = ()
+    """What was done that the caller did not ask for, in plain sentences."""
+    _weights: Floats | None = field(default=None, repr=False)
+    _by_model: dict[str, Floats] = field(default_factory=dict, repr=False)
+
+    def interval(self, term: str, groups: ArrayLike | None = None) -> Interval:
+        """A term and its 95% interval, over the luck of the points and of the models.
+
+        Points that share a value of ``groups`` count as one. The interval does not cover what
+        models from another training table would have given.
+        """
+        if term not in self._by_model:
+            raise ValueError(f"term must be one of {', '.join(self._by_model)}, not {term!r}")
+        value = getattr(self, term)
+        width = margin(getattr(self, f"point_{term}"), self._by_model[term], self._weights, groups)
+        if term == "net_variance":
+            return Interval(value, value - width, value + width)
+        return positive(value, width, 1 if isinstance(self, ZeroOneDecomposition) else np.inf)
 
 
 @dataclass(frozen=True, eq=False)
-class SquaredDecomposition:
+class SquaredDecomposition(_Terms):
     """``error = squared_bias + variance``, at each point and on average."""
 
     n_models: int
@@ -43,8 +74,12 @@ class SquaredDecomposition:
 
 
 @dataclass(frozen=True, eq=False)
-class ZeroOneDecomposition:
-    """``error = bias + net_variance`` (Domingos 2000), at each point and on average."""
+class ZeroOneDecomposition(_Terms):
+    """``error = bias + net_variance`` (Domingos 2000), at each point and on average.
+
+    ``net_variance = harmful_variance - helpful_variance``: dissent from a right vote, less dissent
+    for the true label from a wrong one.
+    """
 
     n_models: int
     error: float
@@ -56,6 +91,29 @@ class ZeroOneDecomposition:
     point_bias: Floats = field(repr=False)
     point_variance: Floats = field(repr=False)
     point_net_variance: Floats = field(repr=False)
+    harmful_variance: float = float("nan")
+    helpful_variance: float = float("nan")
+    point_harmful_variance: Floats | None = field(default=None, repr=False)
+    point_helpful_variance: Floats | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class BregmanDecomposition(_Terms):
+    """``error = bias + variance`` under Brier, log or Poisson loss. ``bias`` holds the noise."""
+
+    n_models: int
+    error: float
+    bias: float
+    variance: float
+    clipped: int
+    """How many of the predicted values were raised to ``FLOOR``."""
+    centre: Floats = field(repr=False)
+    point_error: Floats = field(repr=False)
+    point_bias: Floats = field(repr=False)
+    point_variance: Floats = field(repr=False)
+
+
+Decomposition = SquaredDecomposition | ZeroOneDecomposition | BregmanDecomposition
 
 
 @overload
@@ -75,32 +133,69 @@ def decompose(
 @overload
 def decompose(
     predictions: ArrayLike, truth: ArrayLike, loss: str, sample_weight: ArrayLike | None = None
-) -> SquaredDecomposition | ZeroOneDecomposition: ...
+) -> Decomposition: ...
 def decompose(
     predictions: ArrayLike,
     truth: ArrayLike,
     loss: str = "squared",
     sample_weight: ArrayLike | None = None,
-) -> SquaredDecomposition | ZeroOneDecomposition:
+) -> Decomposition:
     """Split the mean loss of ``predictions`` (models, points) against ``truth`` (points,).
 
-    ``loss`` is ``"squared"`` or ``"zero_one"``; ``sample_weight`` weights the points. Under 0-1
-    loss the labels may be numbers or text, and a tied vote goes to the label that sorts first.
+    ``loss`` is ``"squared"``, ``"zero_one"``, ``"brier"``, ``"log"`` or ``"poisson"``, and
+    ``sample_weight`` weights the points. Under 0-1 loss the labels may be numbers or text, and a
+    tied vote goes to the label that sorts first. Brier and log loss take probabilities (models,
+    points, classes), and ``truth`` indexes their last axis. Under the other losses a third axis
+    holds the columns of a target (points, columns), and each term is the mean over them.
     Raises ValueError for wrong shapes and for missing or infinite values.
     """
-    if loss not in ("squared", "zero_one"):
-        raise ValueError(f"loss must be 'squared' or 'zero_one', not {loss!r}")
+    check_loss(loss)
     try:
         stack = np.asarray(predictions)
     except ValueError as error:
         raise ValueError("predictions must have the same length for every model") from error
-    if stack.ndim != 2 or stack.size == 0:
+    target = np.asarray(truth)
+    if loss in ON_PROBABILITIES:
+        if stack.ndim != 3 or stack.size == 0:
+            raise ValueError(
+                f"{loss} loss needs probabilities of shape (models, points, classes), "
+                f"not {stack.shape}"
+            )
+    elif stack.size == 0 or not (stack.ndim == 2 or (stack.ndim, target.ndim) == (3, 2)):
         raise ValueError(f"predictions must have shape (models, points), not {stack.shape}")
-    target = _per_point(truth, "truth", stack.shape)
-    weights = _weights(sample_weight, stack.shape)
+    if loss in ON_PROBABILITIES or stack.ndim == 2:
+        target = _per_point(target, "truth", stack.shape[:2])
+    elif target.shape != stack.shape[1:]:
+        raise ValueError(f"truth has shape {target.shape}, and each model's has {stack.shape[1:]}")
+    weights = _weights(sample_weight, stack.shape[:2])
+    if loss == "zero_one":
+        return _zero_one(_labels(stack, "predictions"), _labels(target, "truth"), weights)
+    stack = _numbers(stack, "predictions")
     if loss == "squared":
-        return _squared(_numbers(stack, "predictions"), _numbers(target, "truth"), weights)
-    return _zero_one(_labels(stack, "predictions"), _labels(target, "truth"), weights)
+        return _squared(stack, _numbers(target, "truth"), weights)
+    if loss == "poisson":
+        return _poisson(stack, _numbers(target, "truth"), weights)
+    return _probabilities(stack, target, loss, weights)
+
+
+def check_loss(loss: str) -> None:
+    if loss not in LOSSES:
+        raise ValueError(f"loss must be one of {LOSSES}, not {loss!r}")
+
+
+def _averages(weights: Floats | None, **terms: NDArray[Any]) -> dict[str, Any]:
+    """The fields of a result, from each term as an array (models or 1, points[, columns])."""
+    fields: dict[str, Any] = {"n_models": len(terms["error"]), "_weights": weights}
+    by_model = fields["_by_model"] = {}
+    for name, values in terms.items():
+        cells = values.mean(axis=2) if values.ndim == 3 else values
+        fields[f"point_{name}"] = cells.mean(axis=0)
+        fields[name] = float(np.average(fields[f"point_{name}"], weights=weights))
+        by_model[name] = cells.mean(axis=1) if weights is None else cells @ weights / weights.sum()
+    # A model moves the bias by what it adds to the error and not to the variance.
+    bias = "bias" if "bias" in terms else "squared_bias"
+    by_model[bias] = by_model["error"] - by_model.get("net_variance", by_model["variance"])
+    return fields
 
 
 def _squared(stack: Floats, truth: Floats, weights: Floats | None) -> SquaredDecomposition:
@@ -108,11 +203,64 @@ def _squared(stack: Floats, truth: Floats, weights: Floats | None) -> SquaredDec
         # Residuals first, so that a large common offset costs no digits.
         residuals = stack - truth
         bias = residuals.mean(axis=0)
-        points = (np.mean(residuals**2, axis=0), bias**2, np.mean((residuals - bias) ** 2, axis=0))
-        error, squared_bias, variance = (float(np.average(p, weights=weights)) for p in points)
-    if not np.isfinite(error):
+        fields = _averages(
+            weights,
+            error=residuals**2,
+            squared_bias=bias[None] ** 2,
+            variance=(residuals - bias) ** 2,
+        )
+    if not np.isfinite(fields["error"]):
         raise ValueError("the squared errors overflow; rescale the predictions and the truth")
-    return SquaredDecomposition(len(stack), error, squared_bias, variance, truth + bias, *points)
+    return SquaredDecomposition(mean_prediction=truth + bias, **fields)
+
+
+def _probabilities(
+    stack: Floats, labels: NDArray[Any], loss: str, weights: Floats | None
+) -> BregmanDecomposition:
+    classes = np.arange(stack.shape[2])
+    if labels.dtype.kind not in "biufO" or not np.isin(labels, classes).all():
+        raise ValueError(
+            f"under {loss} loss truth must index the classes, as whole numbers from 0 to "
+            f"{classes[-1]}; np.searchsorted(model.classes_, labels) gives them"
+        )
+    improper = (stack.min(axis=2) < 0) | (abs(stack.sum(axis=2) - 1) > 1e-3)
+    _refuse(improper, "predictions", "not probabilities that add up to 1")
+    hot, clipped = labels[:, None] == classes, 0
+    if loss == "brier":
+        centre = stack.mean(axis=0)
+        pairs = (stack - hot, (centre - hot)[None], stack - centre)
+        terms = [np.einsum("mpc,mpc->mp", gap, gap) for gap in pairs]
+    else:
+        clipped, logs = int(np.sum(stack < FLOOR)), np.maximum(stack, FLOOR)
+        logs = np.log(logs / logs.sum(axis=2, keepdims=True))
+        middle = logs.mean(axis=0)
+        middle -= np.logaddexp.reduce(middle, axis=1, keepdims=True)
+        centre = np.exp(middle)
+        terms = [-logs[:, hot], -middle[hot][None], np.sum(centre * (middle - logs), axis=2)]
+    return _bregman(terms, centre, clipped, weights)
+
+
+def _poisson(stack: Floats, counts: Floats, weights: Floats | None) -> BregmanDecomposition:
+    for name, values in (("predictions", stack), ("truth", counts)):
+        _refuse(values < 0, name, "negative, which Poisson loss does not allow")
+
+    def deviance(y: Floats, rate: Floats) -> Floats:
+        return 2 * (y * np.log(np.where(y > 0, y, 1) / rate) - y + rate)
+
+    rates = np.maximum(stack, FLOOR)
+    centre = np.exp(np.log(rates).mean(axis=0))
+    terms = [deviance(counts, rates), deviance(counts, centre)[None], deviance(centre, rates)]
+    return _bregman(terms, centre, int(np.sum(stack < FLOOR)), weights)
+
+
+def _bregman(
+    terms: list[Floats], centre: Floats, clipped: int, weights: Floats | None
+) -> BregmanDecomposition:
+    # Rounding can leave a divergence a hair below zero.
+    error, bias, variance = (np.maximum(term, 0) for term in terms)
+    fields = _averages(weights, error=error, bias=bias, variance=variance)
+    notes = (f"{clipped:,} predicted value(s) below {FLOOR:g} were raised to it.",) * (clipped > 0)
+    return BregmanDecomposition(clipped=clipped, centre=centre, notes=notes, **fields)
 
 
 def _zero_one(
@@ -126,18 +274,25 @@ def _zero_one(
             "regressor or of predict_proba; use loss='squared' for these"
         )
     vote = _majority(stack)
-    wrong, biased = np.mean(stack != truth, axis=0), (vote != truth).astype(float)
-    variance = np.mean(stack != vote, axis=0)
+    wrong, biased = stack != truth, vote != truth
     # Where the vote is wrong, only a dissent for the true label helps.
-    net_variance = np.where(biased, -np.mean(stack == truth, axis=0), variance)
-    points = (wrong, biased, variance, net_variance)
-    error, bias, total, net = (float(np.average(p, weights=weights)) for p in points)
-    return ZeroOneDecomposition(len(stack), error, bias, total, net, vote, *points)
+    harmful, helpful = wrong & ~biased, ~wrong & biased
+    fields = _averages(
+        weights,
+        error=wrong,
+        bias=biased[None],
+        variance=stack != vote,
+        net_variance=harmful.astype(np.int8) - helpful,
+        harmful_variance=harmful,
+        helpful_variance=helpful,
+    )
+    return ZeroOneDecomposition(majority_vote=vote, **fields)
 
 
 def _majority(stack: NDArray[Any]) -> NDArray[Any]:
     labels = np.unique(stack)
-    vote, most = np.full(stack.shape[1], labels[0], labels.dtype), np.zeros(stack.shape[1], int)
+    most = np.zeros(stack.shape[1:], int)
+    vote = np.full(stack.shape[1:], labels[0], labels.dtype)
     for label in labels:
         count = np.count_nonzero(stack == label, axis=0)
         vote[count > most] = label
@@ -193,6 +348,6 @@ def _labels(array: NDArray[Any], name: str) -> NDArray[Any]:
 
 def _refuse(bad: NDArray[np.bool_], name: str, why: str = "not finite (NaN or infinite)") -> None:
     if bad.any():
-        first = np.argwhere(bad)[0]
-        where = f"model {first[0]}, point {first[1]}" if bad.ndim == 2 else f"point {first[0]}"
+        first, of_models = np.argwhere(bad)[0], name == "predictions"
+        where = f"model {first[0]}, point {first[1]}" if of_models else f"point {first[0]}"
         raise ValueError(f"{bad.sum():,} value(s) in {name} are {why}; the first is at {where}")
