@@ -9,8 +9,8 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def reference():
-    """The folder of outside data beside the checkout. Tests that need it skip without it."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "reference"
-    if not folder.is_dir():
-        pytest.skip("no reference data beside the checkout")
-    return folder
+    """The outside data beside the checkout, or beside a folder that holds it. Else, a skip."""
+    for parent in Path(__file__).resolve().parents:
+        if (folder := parent / "shared" / "reference").is_dir():
+            return folder
+    pytest.skip("no reference data beside the checkout")

@@ -5,9 +5,9 @@ from sklearn import datasets
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 
-from biasvar.srbench import catalogue, harder, protocol
+from biasvar.srbench import catalogue, protocol
+from biasvar.srbench.questions import harder, regions
 from biasvar.srbench.runs import run_files
-from biasvar.srbench.stats import regions
 
 COULOMB = catalogue.formulas()["feynman_I_12_2"]
 
@@ -35,7 +35,7 @@ def test_a_tables_seeds_share_a_test_set_that_they_never_train_on(name):
 
 @pytest.mark.parametrize("reach", [0.01, 0.5, 10])
 def test_points_beyond_the_ranges(reach):
-    X = harder.beyond(COULOMB, reach, 300, 0)
+    X = harder.points_beyond(COULOMB, reach, 300, 0)
     assert len(X) == 300
     assert (X > 5).any(axis=1).all()
     assert X.min() >= 1
@@ -44,7 +44,9 @@ def test_points_beyond_the_ranges(reach):
 
 def test_a_formula_that_ends_beyond_its_ranges_is_not_extended():
     # In I.10.7, the speed would pass the speed of light.
-    assert harder.extendable(["feynman_I_10_7", "feynman_I_12_1"], 3, 500, 0) == ["feynman_I_12_1"]
+    assert harder.extendable_problems(["feynman_I_10_7", "feynman_I_12_1"], 3, 500, 0) == [
+        "feynman_I_12_1"
+    ]
 
 
 def folder(path, models, name="feynman_I_12_1", **changes):
@@ -60,13 +62,13 @@ def test_known_offsets_give_their_terms_in_both_regions(tmp_path):
     runs = harder.load_runs(
         [folder(tmp_path, [*(f"x0*x1 + {c}" for c in "123"), undefined_outside])]
     )
-    terms = harder.measure(runs, {"mean": DummyRegressor()}, 20_000, 0, reach=0.5)
+    terms = harder.error_terms(runs, {"mean": DummyRegressor()}, 20_000, 0, reach=0.5)
     mine = terms[terms["symbolic"]].set_index("region")
     truth_variance = (31 / 3) ** 2 - 3**4
     assert list(mine["undefined"]) == [0, 1]
     assert list(mine["squared_bias"] * truth_variance) == pytest.approx([4, 4], rel=0.03)
     assert list(mine["variance"] * truth_variance) == pytest.approx([1 / 2, 2 / 3], rel=0.03)
-    found = regions.medians(terms, 0).set_index(["algorithm", "region", "measure"])["value"]
+    found = regions.region_medians(terms, 0).set_index(["algorithm", "region", "measure"])["value"]
     assert found["mean", "inside", "rmse"] == pytest.approx(1, abs=0.05)
     assert found["mean", "outside", "growth"] > 2
     assert found["mine", "outside", "growth"] == pytest.approx(1)
@@ -77,7 +79,7 @@ def test_a_model_may_be_undefined_at_one_point_in_a_hundred(tmp_path, gaps, unde
     X = catalogue.find("feynman_I_12_1").sample(200, (0, protocol.STUDY))
     edge = np.sort(X[:, 0])[gaps - 1 : gaps + 1].mean()
     models = [*(f"x0*x1 + {c}" for c in "123"), f"x0*x1 + 0*sqrt(x0 - {edge})"]
-    terms = harder.measure(harder.load_runs([folder(tmp_path, models)]), {}, 200, 0)
+    terms = harder.error_terms(harder.load_runs([folder(tmp_path, models)]), {}, 200, 0)
     assert terms[["n_models", "undefined"]].values.tolist() == [[4 - undefined, undefined]]
 
 
@@ -89,11 +91,38 @@ def test_baselines_see_the_training_sets_of_the_runs(tmp_path):
         for line in lines
     ]
     runs = harder.load_runs([folder(tmp_path, models, "concrete")])
-    terms = harder.measure(runs, {"line": LinearRegression()}, 200, 0)
+    terms = harder.error_terms(runs, {"line": LinearRegression()}, 200, 0)
     printed, fitted = terms[["error", "variance", "error_low"]].to_numpy()
     np.testing.assert_allclose(printed, fitted, rtol=1e-7)
     errors = [line.predict(splits[0].X_test) - splits[0].y_test for line in lines]
     assert fitted[0] == pytest.approx(np.mean(np.square(errors)) / splits[0].y_test.var())
+
+
+def test_a_small_but_steady_lead_over_a_baseline_is_seen(tmp_path):
+    splits = [catalogue.draw("concrete", 0, seed, 50) for seed in range(6)]
+    lines = [LinearRegression().fit(split.X_train, split.y_train) for split in splits]
+    X, y = splits[0].X_test, splits[0].y_test
+    # The baseline's own lines, each moved by a constant that makes it a little worse.
+    shifts = [0.2 * np.sign(np.mean(line.predict(X) - y)) for line in lines]
+    models = [
+        " + ".join([*(f"{w}*x{i}" for i, w in enumerate(line.coef_)), str(line.intercept_ + shift)])
+        for line, shift in zip(lines, shifts, strict=True)
+    ]
+    runs = harder.load_runs([folder(tmp_path, models, "concrete")])
+    terms = harder.error_terms(runs, {"line": LinearRegression(), "mean": DummyRegressor()}, 200, 0)
+    mine, line, _ = terms.itertuples()
+    assert mine.error_low < line.error < mine.error < line.error_high
+
+    (best,) = regions.best_of_each_kind(terms).itertuples()
+    errors = np.array([line.predict(X) - y for line in lines])
+    worse = (errors + np.c_[shifts]) ** 2 - errors**2
+    assert (best.symbolic, best.baseline) == ("mine", "line")
+    assert best.value == pytest.approx(worse.mean() / y.var())
+    rng = np.random.default_rng(1)
+    draws = [rng.choice(rng.choice(worse, 6), len(y), axis=1).mean() for _ in range(2000)]
+    expected = np.quantile(draws, [0.025, 0.975]) / y.var()
+    assert [best.low, best.high] == pytest.approx(expected, abs=0.1 * np.ptp(expected))
+    assert best.low > 0
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from biasvar.srbench import likeness, load_problems, searches
-from biasvar.srbench.findings import searches as findings
+from biasvar.srbench import load_problems
+from biasvar.srbench.questions import likeness, searches
 
 PROBLEMS = list(load_problems().values())[:12]
 SIZES = st.lists(st.integers(1, 4), min_size=2, max_size=5).filter(lambda n: max(n) > 1)
@@ -55,18 +55,24 @@ def study_of(tmp_path, **terms):
     return searches.load_searches([str(tmp_path / "runs.csv")], 200, 0)
 
 
-def test_known_causes_get_their_verdicts_and_gains(tmp_path):
+def test_known_causes_get_their_shares_and_gains(tmp_path):
     study = study_of(tmp_path, FFX=lambda s, k, x: (-1) ** s, dice=lambda s, k, x: (-1) ** k)
-    cells = searches.measure(study)
-    medians = searches.medians(cells, 0)
-    said = findings.causes(medians)
-    assert "search causes most of the variance of dice" in said
-    assert "data causes most of the variance of FFX (the search's share: 0%)" in said
-    assert "passes" in findings.control(cells)
-    assert "fails" in findings.control(cells.replace({"algorithm": {"dice": "FFX"}}))
+    cells = searches.variance_parts(study)
+    medians = searches.median_parts(cells, 0)
+    assert cells.loc[cells["algorithm"] == "FFX", "search"].eq(0).all()
     value = medians.set_index(["measure", "algorithm"])["value"]
+    assert value["share", "FFX"] == 0 < 1 <= value["share", "dice"]
     assert list(value["over_searches"][["FFX", "dice"]]) == pytest.approx([1, 0], abs=1e-9)
     assert value["over_sets", "FFX"] == pytest.approx(0, abs=1e-9)
+
+
+def test_error_curves_are_grouped_by_training_set(tmp_path):
+    study = study_of(tmp_path, mine=lambda s, k, x: 10 * s + k)
+    cell = searches.variance_parts(study).head(1)
+    _, _, errors = searches.error_curves(study, cell, 0)
+    problem = load_problems()[cell["dataset"].iloc[0]]
+    offsets = errors["mine"]["2"].mean(axis=1) * problem.truth(problem.sample(1000, 0)).std()
+    assert offsets == pytest.approx([20, 21, 22, 23])
 
 
 def test_likeness_follows_a_planted_link(tmp_path):
@@ -74,13 +80,13 @@ def test_likeness_follows_a_planted_link(tmp_path):
         return "+".join(f"{'sin(' * n}{x}{')' * n}*1e-9 + 1" for n in range(1, s + 2))
 
     study = study_of(tmp_path, growing=growing, constant=lambda s, k, x: s + 1)
-    pairs = likeness.pairs(study, searches.measure(study), 12, 120, 0)
+    pairs = likeness.pair_distances(study, searches.variance_parts(study), 12, 120, 0)
     assert (pairs["first"] // 4 != pairs["second"] // 4).all()
-    summary = likeness.summary(pairs, 0).set_index("algorithm")
+    summary = likeness.mean_correlations(pairs, 0).set_index("algorithm")
     assert summary.loc["constant", "same_shape"] == 1
     assert np.isnan(summary.loc["constant", "value"])
     assert summary.loc["growing", "low"] > 0.7
-    small = likeness.pairs(study, searches.measure(study).head(1), 4, 1, 0)
+    small = likeness.pair_distances(study, searches.variance_parts(study).head(1), 4, 1, 0)
     assert small["look"].isna().all()
 
 
@@ -88,7 +94,7 @@ def test_two_constants_are_no_example_of_looking_alike():
     pairs = pd.DataFrame(
         {"longest": 9, "smallest": [1, 7, 7], "look": [0, 0.1, 0.9], "behaviour": [3, 2, 1]}
     )
-    found = likeness.examples(pairs, longest=30)
+    found = likeness.contrary_pairs(pairs, longest=30)
     assert {kind: pair.name for kind, pair in found.items()} == {
         "looks alike": 1,
         "behaves alike": 2,

@@ -1,6 +1,7 @@
 import numpy as np
 
-from biasvar.srbench import load_problems, slices
+from biasvar.srbench import load_problems
+from biasvar.srbench.questions import slices
 from biasvar.symbolic import parse
 
 

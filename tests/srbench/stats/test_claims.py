@@ -1,12 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from biasvar.srbench import claims, published
-from biasvar.srbench.claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTABLE, Part
-from biasvar.srbench.findings import verdicts
+from biasvar.srbench.questions import claims, published
+from biasvar.srbench.questions.claims import FAILS, HOLDS, INCONCLUSIVE, UNTESTABLE, Part
 from biasvar.srbench.stats.intervals import Estimate
-from biasvar.srbench.stats.measures import measure
+from biasvar.srbench.stats.measures import relative_errors
 
+PARTLY = "holds, as far as tested"
 GOOD, FAIR, POOR = (0.01, 0.01, 20), (0.1, 0.1, 20), (0.5, 0.5, 20)
 BIASED, SCATTERED = (0.3, 0.05, 20), (0.05, 0.3, 20)
 
@@ -74,8 +75,8 @@ CASES = [
 
 @pytest.mark.parametrize(("number", "expected", "recipes"), CASES)
 def test_a_claim_on_predictions_whose_answer_is_known(cells_of, number, expected, recipes):
-    cells = measure(cells_of(recipes, problems=60, levels=(0.01, 0.1)))
-    (found,) = claims.judge(cells, 0, [number])
+    cells = relative_errors(cells_of(recipes, problems=60, levels=(0.01, 0.1)))
+    (found,) = claims.verdicts(cells, 0, [number])
     assert found.verdict == expected
     assert found.parts or found.gaps
 
@@ -97,32 +98,52 @@ def test_a_part_is_judged_by_its_whole_interval(low, high, expected):
 
 
 def test_a_lack_of_evidence_does_not_show_that_there_is_no_link(cells_of):
-    cells = measure(cells_of({"a": sized(10), "b": sized(20), "c": sized(40)}, problems=10))
-    assert claims.judge(cells, 0, [4])[0].verdict == INCONCLUSIVE
+    cells = relative_errors(cells_of({"a": sized(10), "b": sized(20), "c": sized(40)}, problems=10))
+    assert claims.verdicts(cells, 0, [4])[0].verdict == INCONCLUSIVE
 
 
 def test_the_correction_decides_where_the_papers_estimate_would_mislead(cells_of):
     # The true share is 0.45, and five models make it look like 0.56.
-    cells = measure(cells_of({"ITEA": (0.45**0.5, 0.55**0.5, 20)}, problems=100, models=5))
+    cells = relative_errors(cells_of({"ITEA": (0.45**0.5, 0.55**0.5, 20)}, problems=100, models=5))
     assert cells["share"].median() > 0.53
-    assert claims.judge(cells, 0, [2])[0].verdict == FAILS
+    assert claims.verdicts(cells, 0, [2])[0].verdict == FAILS
 
 
 @pytest.mark.parametrize("design", [{"problems": 9}, {"models": 4}])
 def test_nothing_is_testable_on_few_problems_or_short_cells(cells_of, design):
-    cells = measure(cells_of(dict.fromkeys(published.MEAN_RANKS, both_grow), **design))
-    table = claims.summary(claims.judge(cells, 0))
+    cells = relative_errors(cells_of(dict.fromkeys(published.MEAN_RANKS, both_grow), **design))
+    table = claims.verdict_table(claims.verdicts(cells, 0))
     assert list(table["verdict"]) == [UNTESTABLE] * 7
     assert table["untested"].str.len().min() > 0
 
 
 def test_a_verdict_says_what_it_left_untested(cells_of):
-    cells = measure(cells_of({"Operon": GOOD, "GP-GOMEA": GOOD, "ITEA": BIASED}))
-    two, five = claims.judge(cells, 0, [2, 5])
-    assert verdicts.label(two) == verdicts.label(five) == "holds, as far as tested"
-    assert "AIFeynman" in verdicts.grounds(two)
-    assert "noise 0 or 0.001 or 0.01." in verdicts.grounds(five)
-    assert verdicts.tally([two, five]) == "On this data, claims 2 and 5 hold."
+    cells = relative_errors(cells_of({"Operon": GOOD, "GP-GOMEA": GOOD, "ITEA": BIASED}))
+    two, five = claims.verdicts(cells, 0, [2, 5])
+    assert two.label == five.label == PARTLY
+    assert list(claims.verdict_table([two, five])["verdict"]) == [PARTLY, PARTLY]
+    assert "AIFeynman" in two.gaps[0]
+    assert five.gaps[0].endswith("noise 0 or 0.001 or 0.01")
+
+
+PAPERS = SIZES | {"Operon": (0.01, 0.01, 90), "FFX": BIASED, "AFP": (0.5, 0.5, 15)}
+
+
+@pytest.mark.parametrize(
+    "design", [{"problems": 10}, {"problems": 40, "levels": (0.01, 0.1)}, {"levels": (0.5,)}]
+)
+def test_ones_own_algorithm_changes_no_verdict(cells_of, design):
+    papers = cells_of(PAPERS, levels=(0.01, 0.1))
+    both = pd.concat([papers, cells_of({"mine": (0.001, 0.001, 500)}, **design)], ignore_index=True)
+    assert claims.verdicts(relative_errors(both), 0) == claims.verdicts(relative_errors(papers), 0)
+
+
+def test_one_of_the_papers_algorithms_on_few_problems_does_not_cut_the_rest(cells_of):
+    cells = pd.concat([cells_of(PAPERS), cells_of({"AIFeynman": GOOD}, problems=10)])
+    three, seven = claims.verdicts(relative_errors(cells.reset_index()), 0, [3, 7])
+    assert three.parts[0].estimate.problems == 40
+    assert (three.label, three.gaps) == (PARTLY, ("too few blocks hold AIFeynman",))
+    assert sorted(part.estimate.problems for part in seven.parts) == [10, 40]
 
 
 def test_a_recheck_shows_a_verdict_that_rests_on_poles_or_on_the_count(cells_of):
@@ -130,9 +151,8 @@ def test_a_recheck_shows_a_verdict_that_rests_on_poles_or_on_the_count(cells_of)
     cells["clipped_variance"] = 0.0
     cells["clipped_error"] = cells["clipped_squared_bias"]
     cells["node_count"] = 1000 / cells["model_size"]
-    table = claims.recheck(cells, 0, [2, 6])
+    table = claims.rechecked_verdicts(cells, 0, [2, 6])
     assert table.to_numpy().tolist() == [
-        [2, FAILS, HOLDS, FAILS, FAILS],
+        [2, FAILS, PARTLY, FAILS, FAILS],
         [6, HOLDS, HOLDS, HOLDS, FAILS],
     ]
-    assert verdicts.robustness(table).count("changes") == 2

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from biasvar.srbench.problems import Problem
 from biasvar.srbench.runs.retuning import retune
-from biasvar.symbolic import Model, parse
-from biasvar.symbolic._constants import with_constants
+from biasvar.symbolic import Model, parse, with_constants
 
 Floats = NDArray[np.float64]
 

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq, minimize
 
-from biasvar.symbolic import Model
-from biasvar.symbolic._constants import rounding, squared_error, with_constants
+from biasvar.symbolic import Model, rounding, squared_error, with_constants
 
 Floats = NDArray[np.float64]
 Loss = Callable[[Floats], tuple[float, Floats]]

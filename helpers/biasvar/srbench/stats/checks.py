@@ -11,7 +11,7 @@ POLE = 0.1
 CLOSE = 1.1
 
 
-def against_recorded(study_cells: pd.DataFrame) -> pd.DataFrame:
+def recorded_errors(study_cells: pd.DataFrame) -> pd.DataFrame:
     """A row per cell: the root of squared bias plus variance, and of the mean recorded test MSE.
 
     Both are relative to the truth's standard deviation. ``agrees`` is NaN without a record.
@@ -39,19 +39,3 @@ def against_recorded(study_cells: pd.DataFrame) -> pd.DataFrame:
             points_dropped=study_cells["points_dropped"],
         )
     )
-
-
-def by_algorithm(checked: pd.DataFrame) -> pd.DataFrame:
-    """A row per algorithm, from the rows of ``against_recorded``."""
-    marked = checked.assign(
-        smooth=checked["agrees"].mask(checked["pole"]), dropped=checked["points_dropped"] > 0
-    )
-    table = marked.groupby("algorithm", as_index=False).agg(
-        cells=("pole", "size"),
-        poles=("pole", "sum"),
-        dropped=("dropped", "sum"),
-        agrees=("agrees", "mean"),
-        smooth=("smooth", "mean"),
-    )
-    names = {"poles": "ruled by a pole", "dropped": "with points dropped"}
-    return table.rename(columns=names | {"agrees": "agree", "smooth": "agree, if no pole"})

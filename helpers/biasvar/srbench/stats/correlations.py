@@ -12,8 +12,8 @@ from scipy import stats
 
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.intervals import Estimate, Floats
-from biasvar.srbench.stats.measures import complete
-from biasvar.srbench.stats.ranks import BLOCK, rank_draws
+from biasvar.srbench.stats.measures import BLOCK, complete_blocks
+from biasvar.srbench.stats.ranks import rank_draws
 
 UNITS = PROBLEM, ALGORITHM, BETWEEN = (
     "within a problem",
@@ -39,7 +39,7 @@ class Correlations:
     ) -> None:
         """``problems``, in the unit of an algorithm, lets several algorithms share resamples."""
         self._columns = list(columns)
-        cells = cells if unit == ALGORITHM else complete(cells)
+        cells = cells if unit == ALGORITHM else complete_blocks(cells)
         self.problems = int(cells["dataset"].nunique())
         self._ranked = self.problems if unit == ALGORITHM else cells["algorithm"].nunique()
         if self._ranked < FEWEST:
@@ -75,13 +75,13 @@ def _within_problems(blocks: pd.DataFrame, columns: list[str], seed: int) -> Flo
     each = np.array(
         [own.to_numpy().T @ own.to_numpy() for _, own in ranks.groupby(blocks["dataset"])]
     )
-    return np.tensordot(intervals.counts(len(each), seed), each, 1)
+    return np.tensordot(intervals.resample_counts(len(each), seed), each, 1)
 
 
 def _within_algorithms(
     cells: pd.DataFrame, columns: list[str], problems: list[str], seed: int
 ) -> Floats:
-    counts = intervals.counts(len(problems), seed)
+    counts = intervals.resample_counts(len(problems), seed)
     products = np.zeros((len(counts), len(columns), len(columns)))
     for _, group in cells.groupby(["algorithm", "target_noise"]):
         weights = counts[:, pd.Index(problems).get_indexer(group["dataset"])]
@@ -117,7 +117,7 @@ def term_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     for algorithm, own in cells.groupby("algorithm"):
         found = Correlations(own, columns, ALGORITHM, seed)
         rows += [(algorithm, x, y, *found.of(x, y)) for x, y in TERM_PAIRS]
-    return _known(intervals.table(rows, "algorithm", "x", "y"))
+    return _known(intervals.estimate_table(rows, "algorithm", "x", "y"))
 
 
 def size_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -127,23 +127,23 @@ def size_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     for unit in UNITS:
         found = Correlations(cells, ["size", "nodes", *errors], unit, seed)
         rows += [(unit, x, y, *found.of(x, y)) for x in ("size", "nodes") for y in errors]
-    return _known(intervals.table(rows, "unit", "count", "measure"))
+    return _known(intervals.estimate_table(rows, "unit", "count", "measure"))
 
 
-def leave_one_out(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+def correlations_without_each(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """The reported size's correlations without each algorithm in turn, on the same blocks."""
     rows: list[tuple[object, ...]] = []
     for unit in UNITS:
-        used = cells if unit == ALGORITHM else complete(cells)
+        used = cells if unit == ALGORITHM else complete_blocks(cells)
         for algorithm in sorted(set(used["algorithm"])):
             found = Correlations(
                 used[used["algorithm"] != algorithm], ["size", *ERRORS], unit, seed
             )
             rows += [(unit, algorithm, y, *found.of("size", y)) for y in ERRORS]
-    return _known(intervals.table(rows, "unit", "without", "measure"))
+    return _known(intervals.estimate_table(rows, "unit", "without", "measure"))
 
 
-def error_held_fixed(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+def partial_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Size against variance: ``plain``, ``partial`` (the RMSE held fixed) and the ``change``."""
     rows: list[tuple[object, ...]] = []
     for unit in UNITS:
@@ -156,17 +156,17 @@ def error_held_fixed(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
                 for kind, draws in kinds.items()
                 if not np.isnan(partial[0])
             ]
-    return intervals.table(rows, "unit", "count", "kind")
+    return intervals.estimate_table(rows, "unit", "count", "kind")
 
 
-def difficulty(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+def difficulty_correlations(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Within an algorithm: the size of the true formula against the models' size and error."""
     found = Correlations(cells, ["formula_size", "size", "rmse"], ALGORITHM, seed)
     rows: list[tuple[object, ...]] = [(y, *found.of("formula_size", y)) for y in ("size", "rmse")]
-    return _known(intervals.table(rows, "measure"))
+    return _known(intervals.estimate_table(rows, "measure"))
 
 
-def ranked_points(cells: pd.DataFrame) -> pd.DataFrame:
+def scaled_ranks(cells: pd.DataFrame) -> pd.DataFrame:
     """What each unit correlates: size and RMSE, as ranks scaled to lie between 0 and 1."""
     columns = ["size", "rmse"]
 
@@ -175,7 +175,7 @@ def ranked_points(cells: pd.DataFrame) -> pd.DataFrame:
         ranks = (groups[columns].rank() - 0.5).div(groups["rmse"].transform("size"), axis=0)
         return rows[["algorithm", *BLOCK]].join(ranks).assign(unit=unit)
 
-    within = scaled(complete(cells), BLOCK, PROBLEM)
+    within = scaled(complete_blocks(cells), BLOCK, PROBLEM)
     between = within.groupby("algorithm", as_index=False)[columns].mean().assign(unit=BETWEEN)
     across = scaled(cells, ["algorithm", "target_noise"], ALGORITHM)
     return pd.concat([within, across, between], ignore_index=True)

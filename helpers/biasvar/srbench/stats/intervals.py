@@ -1,5 +1,6 @@
 """Intervals from resampling whole problems, so that a problem's cells stay together."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ class Estimate(NamedTuple):
     problems: int = 0
 
 
-def steady(values: ArrayLike) -> Floats:
+def without_round_off(values: ArrayLike) -> Floats:
     """Round to about nine digits, so that round-off breaks no tie and tips no verdict."""
     mantissa, exponent = np.frexp(np.asarray(values, dtype=float))
     return np.asarray(np.ldexp(np.round(mantissa * 2**30), exponent - 30))
@@ -37,7 +38,7 @@ def resamples(problems: int, seed: int) -> NDArray[np.int64]:
     return np.vstack([np.arange(problems), drawn])
 
 
-def counts(problems: int, seed: int) -> Floats:
+def resample_counts(problems: int, seed: int) -> Floats:
     """How often each row of ``resamples`` holds each problem."""
     rows = resamples(problems, seed)
     flat = (rows + problems * np.arange(len(rows))[:, None]).ravel()
@@ -46,7 +47,7 @@ def counts(problems: int, seed: int) -> Floats:
 
 def estimate(draws: ArrayLike, problems: int) -> Estimate:
     """The percentile interval of a statistic that was computed on each row of ``resamples``."""
-    values = steady(draws)
+    values = without_round_off(draws)
     value, rest = float(values[0]), values[1:]
     if problems < MIN_PROBLEMS or np.isnan(value) or np.isnan(rest).mean() > 0.025:
         return Estimate(value, problems=problems)
@@ -54,7 +55,7 @@ def estimate(draws: ArrayLike, problems: int) -> Estimate:
     return Estimate(value, float(low), float(high), problems)
 
 
-def median(cells: pd.DataFrame, column: str, seed: int) -> Estimate:
+def median_estimate(cells: pd.DataFrame, column: str, seed: int) -> Estimate:
     """The median of one algorithm's cells, with its interval. Missing values are left out."""
     known = cells.dropna(subset=column)
     if known.empty:
@@ -67,16 +68,36 @@ def median(cells: pd.DataFrame, column: str, seed: int) -> Estimate:
     return estimate((drawn[row, (present - 1) // 2] + drawn[row, present // 2]) / 2, len(grid))
 
 
-def means(cells: pd.DataFrame, values: "pd.Series[float]", seed: int) -> pd.DataFrame:
+def medians_by(
+    cells: pd.DataFrame, keys: list[str], columns: Sequence[str], seed: int
+) -> pd.DataFrame:
+    """A row per group and ``measure``: its ``median_estimate``. ``keys`` include the algorithm."""
+    rows: list[tuple[object, ...]] = [
+        (*group, column, *median_estimate(own, column, seed))
+        for group, own in cells.groupby(keys)
+        for column in columns
+    ]
+    return estimate_table(rows, *keys, "measure")
+
+
+def mean_draws(cells: pd.DataFrame, values: "pd.Series[float]", seed: int) -> pd.DataFrame:
     """Each algorithm's mean of ``values``: a column per algorithm, a row per resample."""
     groups = values.groupby([cells["dataset"], cells["algorithm"]])
     totals, sizes = groups.sum().unstack(fill_value=0), groups.count().unstack(fill_value=0)
-    weights = counts(len(totals), seed)
+    weights = resample_counts(len(totals), seed)
     draws = (weights @ totals.to_numpy(float)) / (weights @ sizes.to_numpy(float))
     return pd.DataFrame(draws, columns=totals.columns)
 
 
-def table(rows: list[tuple[object, ...]], *keys: str) -> pd.DataFrame:
+def estimate_table(rows: list[tuple[object, ...]], *keys: str) -> pd.DataFrame:
     """A frame from rows that hold the keys and then the fields of an ``Estimate``."""
     types = {"value": float, "low": float, "high": float, "problems": int}
     return pd.DataFrame(rows, columns=[*keys, *Estimate._fields]).astype(types)
+
+
+def estimate_in(table: pd.DataFrame, **where: object) -> Estimate:
+    """The estimate in the one row whose columns have these values. Without such a row it is NaN."""
+    rows = table.loc[table[list(where)].eq(list(where.values())).all(axis=1)]
+    if len(rows) > 1:
+        raise ValueError(f"{len(rows)} rows have {where}")
+    return Estimate(**rows[list(Estimate._fields)].to_dict("records")[0] if len(rows) else {})

@@ -1,34 +1,24 @@
 """The cells that can be compared, in units that do not depend on the problem."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from biasvar.srbench.cells import CELL
 from biasvar.srbench.problems import load_problems
 from biasvar.srbench.runs.audit import EXACT
-from biasvar.srbench.stats.intervals import MIN_PROBLEMS, steady
+from biasvar.srbench.stats.intervals import MIN_PROBLEMS, without_round_off
 from biasvar.symbolic import parse
 
 MIN_RUNS = 5
-
-NAMES = {
-    "rmse": "RMSE",
-    "bias": "bias",
-    "root_variance": "variance",
-    "size": "reported size",
-    "nodes": "node count",
-    "corrected_bias": "corrected bias",
-    "null_bias": "sign-flipped bias",
-    "null_root_variance": "sign-flipped variance",
-    "formula_size": "size of the true formula",
-}
-"""What prose calls each column. A variance and its root have the same ranks."""
+BLOCK = ["dataset", "target_noise"]
 MAIN = ("rmse", "bias", "root_variance", "size")
 
 
-def measure(
+def relative_errors(
     cells: pd.DataFrame,
     errors: Literal["raw", "clipped", "resampled"] = "raw",
     min_runs: int = MIN_RUNS,
@@ -75,46 +65,56 @@ def measure(
             "null_share": cells["flipped_squared_bias"] / inexact,
             "flip_p": cells["flip_p"].where(inexact.notna()),
         }
-    numbers = {name: steady(values) for name, values in columns.items()}
+    numbers = {name: without_round_off(values) for name, values in columns.items()}
     return cells[[*CELL, "n_models"]].assign(**numbers).reset_index(drop=True)
 
 
-def complete(cells: pd.DataFrame, compared: str = "algorithm") -> pd.DataFrame:
+def complete_blocks(
+    cells: pd.DataFrame, compared: str = "algorithm", including: Sequence[str] = ()
+) -> pd.DataFrame:
     """The cells of the blocks in which every compared algorithm (or noise level) is present.
 
-    All are compared if that leaves ``MIN_PROBLEMS`` problems. If not, those with the fewest cells
-    are left out until it does, or failing that, until one block remains. Empty if no two meet.
+    As many are compared as share half the problems of the median one, so that a latecomer with
+    a few problems does not cut the others down to those. If no two do, ``MIN_PROBLEMS`` suffice,
+    and then one. Those in ``including`` are compared at any cost. Empty if no two meet.
     """
     block = [column for column in CELL if column != compared]
-    order = cells.groupby(compared).size().sort_values(ascending=False, kind="stable").index
-    for needed in (MIN_PROBLEMS, 1):
-        for number in range(len(order), 1, -1):
-            kept = cells[cells[compared].isin(order[:number])]
-            kept = kept[kept.groupby(block)[compared].transform("size") == number]
-            if kept["dataset"].nunique() >= needed:
-                return kept
+    for name in including:
+        cells = cells.merge(cells.loc[cells[compared] == name, block])
+    if cells.empty:
+        return cells
+    (other,) = set(block) - {"dataset"}
+    codes = tuple(pd.factorize(cells[key], sort=True)[0] for key in (compared, other, "dataset"))
+    present = np.zeros([code.max() + 1 for code in codes], bool)
+    present[codes] = True
+    half = np.median(present.any(axis=1).sum(axis=1)) / 2
+    for needed in (max(half, MIN_PROBLEMS), MIN_PROBLEMS, 1):
+        if len(group := _largest_group(present, needed)) > 1:
+            shared = present[group].sum(axis=0)[codes[1:]] == len(group)
+            return cells[np.isin(codes[0], group) & shared]
     return cells.iloc[:0]
 
 
-def coverage(study_cells: pd.DataFrame) -> pd.DataFrame:
-    """A row per noise level: its cells, how many are too short, and the blocks that remain."""
-    rows = []
-    for level, cells in study_cells.groupby("target_noise"):
-        blocks = complete(cells[cells["n_models"] >= MIN_RUNS])
-        compared = set(blocks["algorithm"])
-        fewest, most = cells["n_models"].min(), cells["n_models"].max()
-        rows.append(
-            {
-                "noise": level,
-                "cells": len(cells),
-                "models per cell": f"{most}" if fewest == most else f"{fewest} to {most}",
-                "short cells": int((cells["n_models"] < MIN_RUNS).sum()),
-                "algorithms ranked": len(compared),
-                "complete blocks": blocks["dataset"].nunique(),
-                "not ranked": ", ".join(sorted(set(cells["algorithm"]) - compared)) or "none",
-            }
-        )
-    return pd.DataFrame(rows)
+def _largest_group(present: NDArray[np.bool_], needed: float) -> list[int]:
+    """The most members that share ``needed`` problems; of several such groups, the fullest.
+
+    ``present`` has the shape (members, blocks of a problem, problems).
+    """
+    best: list[int] = []
+    most_blocks = 0
+
+    def extend(group: list[int], shared: NDArray[np.bool_], rest: NDArray[np.intp]) -> None:
+        nonlocal best, most_blocks
+        blocks = np.count_nonzero(shared)
+        if (len(group), blocks) > (len(best), most_blocks):
+            best, most_blocks = group, int(blocks)
+        rest = rest[(present[rest] & shared).any(axis=1).sum(axis=1) >= needed]
+        for place, member in enumerate(rest):
+            if (len(group) + len(rest) - place, blocks) > (len(best), most_blocks):
+                extend([*group, member], shared & present[member], rest[place + 1 :])
+
+    extend([], np.ones(present.shape[1:], bool), np.arange(len(present)))
+    return best
 
 
 def fullest_level(study_cells: pd.DataFrame) -> float:
@@ -123,7 +123,7 @@ def fullest_level(study_cells: pd.DataFrame) -> float:
     return float(long[long >= 0.9 * long.max()].index.max())
 
 
-def sizes(cells: pd.DataFrame) -> pd.DataFrame:
+def median_sizes(cells: pd.DataFrame) -> pd.DataFrame:
     """A row per algorithm: its median size both ways, and the median of their ratio."""
     both = cells.assign(ratio=cells["size"] / cells["nodes"])
     table = both.groupby("algorithm", as_index=False)[["size", "nodes", "ratio"]].median()

@@ -8,15 +8,14 @@ import pandas as pd
 from scipy import stats
 
 from biasvar.srbench.stats import intervals
-from biasvar.srbench.stats.measures import MAIN, complete
+from biasvar.srbench.stats.measures import BLOCK, MAIN, complete_blocks
 
 ALPHA = 0.05
-BLOCK = ["dataset", "target_noise"]
 
 
 def rank_draws(blocks: pd.DataFrame, column: str, seed: int) -> pd.DataFrame:
     """Mean ranks in complete blocks, from 1 up: a column per algorithm, a row per resample."""
-    return intervals.means(blocks, blocks.groupby(BLOCK)[column].rank(), seed)
+    return intervals.mean_draws(blocks, blocks.groupby(BLOCK)[column].rank(), seed)
 
 
 def mean_ranks(
@@ -25,37 +24,46 @@ def mean_ranks(
     """A row per noise level, measure and algorithm."""
     rows: list[tuple[object, ...]] = []
     for level, group in cells.groupby("target_noise"):
-        blocks = complete(group)
+        blocks = complete_blocks(group)
         for column in columns if len(blocks) else ():
             for algorithm, draws in rank_draws(blocks, column, seed).items():
                 rank = intervals.estimate(draws, blocks["dataset"].nunique())
                 rows.append((level, column, algorithm, *rank))
-    return intervals.table(rows, "target_noise", "measure", "algorithm")
+    return intervals.estimate_table(rows, "target_noise", "measure", "algorithm")
 
 
 def overall_ranks(cells: pd.DataFrame, seed: int, columns: Sequence[str] = MAIN) -> pd.DataFrame:
-    """A row per measure and algorithm, over the complete blocks of all noise levels."""
-    blocks = complete(cells)
-    rows: list[tuple[object, ...]] = [
-        (column, algorithm, *intervals.estimate(draws, blocks["dataset"].nunique()))
-        for column in (columns if len(blocks) else ())
-        for algorithm, draws in rank_draws(blocks, column, seed).items()
-    ]
-    return intervals.table(rows, "measure", "algorithm")
+    """A row per measure and algorithm, over the complete blocks of all noise levels.
+
+    ``gap`` is the mean rank less the leader's. Both come from the same problems, so only the
+    gap's own interval, ``gap_low`` to ``gap_high``, says whether the two differ.
+    """
+    blocks = complete_blocks(cells)
+    problems = blocks["dataset"].nunique()
+    rows: list[tuple[object, ...]] = []
+    gaps = []
+    for column in columns if problems else ():
+        ranks = rank_draws(blocks, column, seed)
+        leader = ranks[ranks.iloc[0].idxmin()]
+        for algorithm, draws in ranks.items():
+            rows.append((column, algorithm, *intervals.estimate(draws, problems)))
+            gaps.append(intervals.estimate(draws - leader, problems)[:3])
+    table = intervals.estimate_table(rows, "measure", "algorithm")
+    return table.join(pd.DataFrame(gaps, columns=["gap", "gap_low", "gap_high"], dtype=float))
 
 
-def medians(cells: pd.DataFrame, seed: int, columns: Sequence[str] = MAIN) -> pd.DataFrame:
+def median_measures(cells: pd.DataFrame, seed: int, columns: Sequence[str] = MAIN) -> pd.DataFrame:
     """Like ``mean_ranks``, on the same blocks. An algorithm without a rank has its own cells."""
     rows: list[tuple[object, ...]] = []
     for level, group in cells.groupby("target_noise"):
-        blocks = complete(group)
+        blocks = complete_blocks(group)
         used = group.index.isin(blocks.index) | ~group["algorithm"].isin(blocks["algorithm"])
         rows += [
-            (level, column, algorithm, *intervals.median(own, column, seed))
+            (level, column, algorithm, *intervals.median_estimate(own, column, seed))
             for column in columns
             for algorithm, own in group[used].groupby("algorithm")
         ]
-    return intervals.table(rows, "target_noise", "measure", "algorithm")
+    return intervals.estimate_table(rows, "target_noise", "measure", "algorithm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +82,18 @@ class Comparison:
     """All 1 if Friedman's test finds no difference."""
 
 
-def compare(cells: pd.DataFrame, columns: Sequence[str] = MAIN) -> list[Comparison]:
+def rank_tests(cells: pd.DataFrame, columns: Sequence[str] = MAIN) -> list[Comparison]:
     """The tests at each level with enough blocks. Levels share problems, so they are not pooled."""
-    levels = (complete(group) for _, group in cells.groupby("target_noise"))
+    levels = (complete_blocks(group) for _, group in cells.groupby("target_noise"))
     return [
-        _compare(blocks, column)
+        _rank_test(blocks, column)
         for blocks in levels
         if blocks["dataset"].nunique() >= intervals.MIN_PROBLEMS
         for column in columns
     ]
 
 
-def _compare(blocks: pd.DataFrame, column: str) -> Comparison:
+def _rank_test(blocks: pd.DataFrame, column: str) -> Comparison:
     # It takes seconds to import, and most callers of this module never need it.
     from scikit_posthocs import posthoc_nemenyi_friedman
 
@@ -136,12 +144,12 @@ def pair_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["target_noise", "measure", "lower", "higher", "gap", "p"])
 
 
-def pareto(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+def pareto_front(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row per way of counting size and algorithm: whether no other is smaller and better.
 
     ``stability`` is the share of the resamples in which the algorithm is on the front.
     """
-    blocks = complete(cells)
+    blocks = complete_blocks(cells)
     problems = blocks["dataset"].nunique()
     rows = []
     for size in ("size", "nodes") if problems else ():

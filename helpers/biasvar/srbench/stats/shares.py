@@ -3,7 +3,7 @@
 import pandas as pd
 
 from biasvar.srbench.stats import intervals
-from biasvar.srbench.stats.measures import complete
+from biasvar.srbench.stats.measures import complete_blocks
 
 SHARES = ("share", "null_share", "corrected_share")
 FLIP_LEVEL = 0.1
@@ -12,15 +12,10 @@ FLIP_LEVEL = 0.1
 
 def bias_shares(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row per algorithm and kind of share: the median over its cells that have any error."""
-    rows: list[tuple[object, ...]] = [
-        (algorithm, column, *intervals.median(own, column, seed))
-        for algorithm, own in cells.dropna(subset="share").groupby("algorithm")
-        for column in SHARES
-    ]
-    return intervals.table(rows, "algorithm", "measure")
+    return intervals.medians_by(cells.dropna(subset="share"), ["algorithm"], SHARES, seed)
 
 
-def beyond_chance(cells: pd.DataFrame) -> pd.DataFrame:
+def sign_flip_results(cells: pd.DataFrame) -> pd.DataFrame:
     """A row per algorithm: its exact cells, and the share of the rest with bias beyond the null."""
     exact = cells["share"].isna()
     marked = cells.assign(exact=exact, beyond=(cells["flip_p"] <= FLIP_LEVEL).mask(exact))
@@ -28,18 +23,18 @@ def beyond_chance(cells: pd.DataFrame) -> pd.DataFrame:
     return groups.agg(cells=("exact", "size"), exact=("exact", "sum"), beyond=("beyond", "mean"))
 
 
-def noise_trend(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+def medians_by_noise(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Medians by algorithm and noise level, on the problems that it has at each of its levels."""
     rows: list[tuple[object, ...]] = [
-        (algorithm, level, column, *intervals.median(group, column, seed))
+        (algorithm, level, column, *intervals.median_estimate(group, column, seed))
         for algorithm, own in cells.groupby("algorithm")
-        for level, group in complete(own, "target_noise").groupby("target_noise")
+        for level, group in complete_blocks(own, "target_noise").groupby("target_noise")
         for column in ("bias", "root_variance", "corrected_share")
     ]
-    return intervals.table(rows, "algorithm", "target_noise", "measure")
+    return intervals.estimate_table(rows, "algorithm", "target_noise", "measure")
 
 
-def noise_effect(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+def changes_with_noise(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     """From each algorithm's lowest noise level to its highest, paired by problem.
 
     The median factor by which each error grows, and the median change in the corrected share.
@@ -47,7 +42,7 @@ def noise_effect(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
     errors = ["rmse", "bias", "root_variance"]
     rows: list[tuple[object, ...]] = []
     for algorithm, own in cells.groupby("algorithm"):
-        paired = complete(own, "target_noise").set_index("dataset")
+        paired = complete_blocks(own, "target_noise").set_index("dataset")
         if paired.empty:
             continue
         ends = paired["target_noise"].min(), paired["target_noise"].max()
@@ -56,7 +51,12 @@ def noise_effect(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
             corrected_share=noisy["corrected_share"] - quiet["corrected_share"], target_noise=0
         )
         rows += [
-            (algorithm, *ends, column, *intervals.median(change.reset_index(), column, seed))
+            (
+                algorithm,
+                *ends,
+                column,
+                *intervals.median_estimate(change.reset_index(), column, seed),
+            )
             for column in (*errors, "corrected_share")
         ]
-    return intervals.table(rows, "algorithm", "from_noise", "to_noise", "measure")
+    return intervals.estimate_table(rows, "algorithm", "from_noise", "to_noise", "measure")

@@ -1,0 +1,1 @@
+"""The figures, as release 019e8ad laid them out."""

@@ -1,0 +1,1 @@
+from biasvar.plots.study import reported_against_recomputed, rounding_effect

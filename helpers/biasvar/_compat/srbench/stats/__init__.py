@@ -1,0 +1,1 @@
+"""The statistics, as release 019e8ad named them."""

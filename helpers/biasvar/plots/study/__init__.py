@@ -1,0 +1,48 @@
+"""The figures of the symbolic regression study."""
+
+from biasvar.plots.study._audit import reported_against_recomputed, rounding_effect
+from biasvar.plots.study._cells import one_problem, problem_map, the_idea, worked_cell
+from biasvar.plots.study._harder import inside_and_outside, size_against_variance, terms_by_problem
+from biasvar.plots.study._ranks import (
+    beside_published,
+    critical_differences,
+    mean_ranks,
+    median_measures,
+)
+from biasvar.plots.study._searches import (
+    averaging,
+    by_training_set,
+    look_against_behaviour,
+    search_shares,
+)
+from biasvar.plots.study._sizes import correlations, held_fixed, left_out, pareto, three_units
+from biasvar.plots.study._terms import against_error, against_recorded, bias_shares, noise_trend
+
+__all__ = [
+    "against_error",
+    "against_recorded",
+    "averaging",
+    "beside_published",
+    "bias_shares",
+    "by_training_set",
+    "correlations",
+    "critical_differences",
+    "held_fixed",
+    "inside_and_outside",
+    "left_out",
+    "look_against_behaviour",
+    "mean_ranks",
+    "median_measures",
+    "noise_trend",
+    "one_problem",
+    "pareto",
+    "problem_map",
+    "reported_against_recomputed",
+    "rounding_effect",
+    "search_shares",
+    "size_against_variance",
+    "terms_by_problem",
+    "the_idea",
+    "three_units",
+    "worked_cell",
+]

@@ -1,0 +1,162 @@
+"""Figures of single cells of the study: one worked in the open, one problem, and the map of all."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+from numpy.typing import NDArray
+
+from biasvar.decomposition import decompose
+from biasvar.plots import theme
+from biasvar.plots.study import _layout
+
+Floats = NDArray[np.float64]
+
+_LEGEND = ["each model", "their mean", "the truth"]
+# The middle is as light as the mean of the ends, so that the scale survives a grey print.
+_SHARE = LinearSegmentedColormap.from_list("share", [theme.VARIANCE, "#858585", theme.BIAS])
+
+
+def _models(ax: Axes, x: Floats, predictions: Floats, truth: Floats) -> list[Line2D]:
+    return [
+        ax.plot(x, predictions[:30].T, color=theme.MODEL, linewidth=0.7, alpha=0.5)[0],
+        ax.plot(x, predictions.mean(axis=0), color=theme.BIAS, linestyle="--", zorder=3)[0],
+        ax.plot(x, truth, **theme.LINES["truth"], linewidth=1.2)[0],
+    ]
+
+
+def the_idea(x: Floats, truth: Floats, predictions: Mapping[str, Floats]) -> Figure:
+    """For each named learner, its models (models, points) above, and its two terms below."""
+    fig, axes = theme.figure(
+        "Bias is the miss of the mean model; variance is the scatter around it",
+        2,
+        len(predictions),
+        height=3.9,
+        height_ratios=[3.2, 1],
+        sharey="row",
+        squeeze=False,
+    )
+    splits = [decompose(stack, truth) for stack in predictions.values()]
+    longest = max(max(parts.squared_bias, parts.variance) for parts in splits)
+    for (top, bottom), (label, stack), parts in zip(
+        axes.T, predictions.items(), splits, strict=True
+    ):
+        lines = _models(top, x, stack, truth)
+        top.set(title=label, xlabel="input $x$")
+        top.set_ylim(truth.min() - np.ptp(truth) / 2, truth.max() + np.ptp(truth) / 2)
+        terms = [parts.squared_bias, parts.variance]
+        bars = bottom.barh(["bias²", "variance"], terms, color=[theme.BIAS, theme.VARIANCE])
+        bottom.bar_label(bars, fmt="%.3f", padding=3)
+        bottom.set(xlim=(0, 1.35 * longest), ylim=(1.6, -0.6), xticks=[])
+        bottom.set_xlabel(f"mean squared error {parts.error:.3f}")
+    axes[0, 0].set_ylabel("prediction")
+    theme.legend(fig, lines, _LEGEND)
+    return fig
+
+
+def worked_cell(x: Floats, variable: str, predictions: Floats, truth: Floats) -> Figure:
+    """One cell along one variable: the predictions, their errors, and the two terms."""
+    fig, (left, middle, right) = theme.figure(
+        "One cell: the mean's miss is the bias, the scatter around it the variance",
+        columns=3,
+        height=3.3,
+    )
+    lines = _models(left, x, predictions, truth)
+    # Round-off would otherwise be magnified until it looked like an error.
+    errors = predictions - truth
+    errors = np.where(np.abs(errors) > 1e-9 * np.abs(truth).max(), errors, 0.0)
+    _models(middle, x, errors, np.zeros_like(x))
+    parts = decompose(errors, np.zeros_like(x))
+    for term, values in (("bias", parts.point_squared_bias), ("variance", parts.point_variance)):
+        label = "squared bias" if term == "bias" else term
+        right.plot(x, values, **theme.LINES[term], markevery=0.15, label=label)
+    right.set_ylim(0, 1.35 * max(parts.point_squared_bias.max(), parts.point_variance.max()) or 1)
+    right.legend(loc="upper right")
+    left.set(title="The models", ylabel="prediction $f_m$")
+    middle.set(title="Their errors", ylabel="error $f_m - f$")
+    right.set(title="The two terms", ylabel="squared error")
+    for ax in (left, middle, right):
+        ax.set_xlabel(theme.literal(variable))
+        ax.yaxis.set_major_formatter("{x:z.3g}")
+    theme.legend(fig, lines, _LEGEND)
+    return fig
+
+
+def one_problem(cells: pd.DataFrame) -> Figure:
+    """Bias and variance of each algorithm on one problem, with a panel per noise level."""
+    order = list(cells.groupby("algorithm")["rmse"].median().sort_values(kind="stable").index)
+    levels = list(cells.groupby("target_noise"))
+    fig, axes = theme.figure(
+        f"{cells['dataset'].iloc[0]}: bias and variance of each algorithm",
+        columns=len(levels),
+        height=1.7 + 0.26 * len(order),
+        sharex=True,
+        sharey=True,
+        squeeze=False,
+    )
+    for ax, (level, rows) in zip(axes.flat, levels, strict=True):
+        heights = rows["algorithm"].map(order.index).to_numpy()
+        marks = []
+        for shift, (column, (term, _)) in zip((-0.12, 0.12), _layout.TERMS.items(), strict=True):
+            style = theme.LINES[term] | {"linestyle": "", "markersize": 5}
+            marks += ax.plot(rows[column].clip(upper=_layout.CEILING), heights + shift, **style)
+        ax.set(title=f"noise {level:g}", xlabel="error / sd of the truth")
+        _layout.list_down(ax, [_layout.name(name) for name in order])
+    _layout.log_axis(axes.flat[0].xaxis)
+    theme.legend(fig, marks, [label for _, label in _layout.TERMS.values()])
+    return fig
+
+
+@_layout.or_blank
+def problem_map(cells: pd.DataFrame) -> Figure:
+    """A square per problem and algorithm: its size is the RMSE, its colour the bias share."""
+    problems, algorithms = (
+        list(cells.groupby(key)["rmse"].median().sort_values(kind="stable").index)
+        for key in ("dataset", "algorithm")
+    )
+    columns = min(math.ceil(len(problems) / 40), 3 if len(algorithms) <= 10 else 2)
+    rows = math.ceil(len(problems) / columns)
+    fig, axes = theme.figure(
+        "The error and its share of bias, problem by problem",
+        columns=columns,
+        height=2.7 + 0.135 * rows,
+        squeeze=False,
+    )
+
+    def area(rmse: object) -> Floats:
+        return np.asarray(np.interp(np.log10(np.asarray(rmse)), [-4, 0], [2, 8.5]) ** 2)
+
+    for place, ax in enumerate(axes.flat):
+        shown = problems[place * rows : (place + 1) * rows]
+        here = cells[cells["dataset"].isin(shown)]
+        x, y = here["algorithm"].map(algorithms.index), here["dataset"].map(shown.index)
+        exact = here["corrected_share"].isna()
+        colours = _SHARE(here.loc[~exact, "corrected_share"].clip(0, 1).to_numpy())
+        ax.scatter(x[~exact], y[~exact], area(here.loc[~exact, "rmse"]), colours, marker="s", lw=0)
+        ax.scatter(x[exact], y[exact], 14, theme.INK, marker="+", linewidth=0.6)
+        ax.set_yticks(range(len(shown)), [name.removeprefix("feynman_") for name in shown], size=7)
+        ax.set_xticks(range(len(algorithms)), map(_layout.name, algorithms), rotation=90, size=7.5)
+        ax.set(xlim=(-0.7, max(len(algorithms), 24 // columns) - 0.3), ylim=(rows - 0.3, -0.7))
+        ax.tick_params(length=0, labeltop=True, labelbottom=False)
+        ax.spines[:].set_visible(False)
+    axes.flat[0].set_ylabel("problem")
+    scale = ScalarMappable(Normalize(0, 1), _SHARE)
+    label = "corrected share of bias in the error"
+    bar: dict[str, Any] = {"orientation": "horizontal", "shrink": 0.5, "aspect": 30, "pad": 0.02}
+    fig.colorbar(scale, ax=axes, label=label, format=PercentFormatter(1), **bar)
+    marks = [
+        Line2D([], [], color=theme.MUTED, marker="s", ls="", mew=0, ms=float(area(rmse)) ** 0.5)
+        for rmse in (1e-4, 1e-2, 1)
+    ]
+    exact_mark = Line2D([], [], color=theme.INK, marker="+", ls="", mew=0.6)
+    labels = ["no error", "RMSE ≤ 0.0001 sd", "0.01 sd", "≥ 1 sd"]
+    theme.legend(fig, [exact_mark, *marks], labels)
+    return fig

@@ -1,0 +1,106 @@
+"""What the study's figures share: grids of panels, dots with intervals, and axes of errors."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from biasvar.plots import theme
+from biasvar.plots._study import name as name
+
+LABELS = {
+    "rmse": "RMSE",
+    "bias": "bias",
+    "root_variance": "variance",
+    "size": "reported size",
+    "nodes": "node count",
+}
+COLOURS = {"rmse": theme.INK, "bias": theme.BIAS, "root_variance": theme.VARIANCE}
+TERMS = {"bias": ("bias", "RMS bias"), "root_variance": ("variance", "root of the variance")}
+"""For each term, its style in the theme and its label."""
+CEILING = 1e2
+"""Larger errors are drawn here, or one pole would squeeze the rest into a corner."""
+
+
+P = ParamSpec("P")
+
+
+def or_blank(draw: Callable[P, Figure]) -> Callable[P, Figure]:
+    """Where its first argument is empty, a plot gives one line that says so."""
+
+    @functools.wraps(draw)
+    def drawn(*args: P.args, **options: P.kwargs) -> Figure:
+        first: Any = [*args, *options.values()][0]
+        return draw(*args, **options) if len(first) else blank()
+
+    return drawn
+
+
+def blank() -> Figure:
+    fig, ax = theme.figure("The data has too few models for this figure", height=0.6)
+    ax.remove()
+    return fig
+
+
+def panels(title: str, names: Sequence[str], **grid: Any) -> tuple[Figure, list[Any]]:
+    """A titled panel for each name, in rows of up to four."""
+    rows = math.ceil(len(names) / 4)
+    columns = math.ceil(len(names) / rows)
+    height = 1.2 + rows * (1.7 if columns > 2 else 2.4)
+    fig, axes = theme.figure(title, rows, columns, height=height, squeeze=False, **grid)
+    for ax in axes.flat[len(names) :]:
+        ax.remove()
+    used = list(axes.flat[: len(names)])
+    for ax, label in zip(used, names, strict=True):
+        ax.set_title(name(label))
+    return fig, used
+
+
+def label_edges(axes: Sequence[Any], x: str, y: str) -> None:
+    """Label the left column of ``panels``, and the lowest panel of each column."""
+    columns = axes[0].get_gridspec().ncols
+    for place, ax in enumerate(axes):
+        if place % columns == 0:
+            ax.set_ylabel(y)
+        if place + columns >= len(axes):
+            ax.set_xlabel(x)
+            ax.tick_params(labelbottom=True)
+
+
+def whiskers(ax: Any, rows: pd.DataFrame, heights: Any, colour: str, **marker: Any) -> Any:
+    """Each row's ``value`` as a dot, and its interval as a horizontal line."""
+    ax.hlines(heights, rows["low"], rows["high"], color=colour, linewidth=1.1)
+    return ax.plot(rows["value"], heights, linestyle="", color=colour, **marker)[0]
+
+
+def list_down(ax: Any, labels: Sequence[str]) -> None:
+    """Name the rows from the top, and shade every other one."""
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    for row in range(0, len(labels), 2):
+        ax.axhspan(row - 0.5, row + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
+
+
+def offsets(n: int) -> Any:
+    """Heights for ``n`` marks that share a row."""
+    return (np.arange(n) - (n - 1) / 2) * 0.8 / max(n, 3)
+
+
+def log_axis(axis: Any) -> None:
+    """A logarithmic axis that holds two labelled ticks at least. Call it after drawing."""
+    ax, letter = axis.axes, axis.axis_name
+    ax.set(**{f"{letter}scale": "log"})
+    low, high = axis.get_view_interval()
+    if high / low < 100:
+        low, high = 10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high))
+        ax.set(**{f"{letter}lim": (low, high)})
+    axis.set_major_locator(LogLocator(numticks=4))
+    axis.set_minor_formatter(NullFormatter())
+    if low >= 1e-3 and high <= 1e3:
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))

@@ -1,0 +1,94 @@
+"""Pairs of models from one cell: do those that behave alike also look alike?"""
+
+import itertools
+import zlib
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from biasvar.srbench.cells import CELL
+from biasvar.srbench.runs.audit import EXACT
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.intervals import without_round_off
+from biasvar.srbench.study import Study
+from biasvar.symbolic import shapes
+
+__all__ = ["contrary_pairs", "mean_correlations", "pair_distances"]
+
+FEWEST_PAIRS = 4
+_PAIR = ["first", "second", "longest", "smallest", "behaviour"]
+
+
+def pair_distances(
+    study: Study, cells: pd.DataFrame, per_cell: int, largest: int, seed: int
+) -> pd.DataFrame:
+    """Random pairs of models from different training sets, in each of ``cells``.
+
+    ``behaviour`` is the RMS distance of their predictions, in standard deviations of the truth.
+    ``look`` is the edit distance of their shapes over the nodes of both: 0 for one shape, and
+    below 1. It is missing if a shape has over ``largest`` nodes. ``longest`` counts the nodes of
+    the longer formula as printed, and ``smallest`` those of the smaller shape.
+    """
+    rows, trees = [], []
+    for cell in cells[CELL].to_numpy():
+        sets, models = study.cell_runs(*cell)["random_state"].to_numpy(), study.models(*cell)
+        _, predictions, truth = study.predictions(*cell)
+        forms = [shapes.shape(model) for model in models]
+        apart = [
+            (a, b) for a, b in itertools.combinations(range(len(sets)), 2) if sets[a] != sets[b]
+        ]
+        rng = np.random.default_rng([seed, zlib.crc32(f"{cell[0]} {cell[1]}".encode())])
+        for a, b in rng.permutation(apart)[:per_cell]:
+            gap = np.sqrt(np.mean((predictions[a] - predictions[b]) ** 2)) / truth.std()
+            longest = max(models[a].size, models[b].size)
+            smallest = min(shapes.nodes(forms[a]), shapes.nodes(forms[b]))
+            rows.append((*cell, a, b, longest, smallest, max(gap, EXACT)))
+            trees.append((forms[a], forms[b]))
+    looks = joblib.Parallel(-1 if len(trees) > 300 else 1)(
+        joblib.delayed(_look)(first, second, largest) for first, second in trees
+    )
+    table = pd.DataFrame(rows, columns=[*CELL, *_PAIR])
+    return table.assign(
+        behaviour=without_round_off(table["behaviour"]), look=np.array(looks, float)
+    )
+
+
+def _look(first: str, second: str, largest: int) -> float:
+    sizes = shapes.nodes(first), shapes.nodes(second)
+    return shapes.distance(first, second) / sum(sizes) if max(sizes) <= largest else np.nan
+
+
+def cell_correlations(table: pd.DataFrame) -> pd.DataFrame:
+    """A row per cell of ``pair_distances``: their rank correlation, where it exists."""
+    rows = [
+        (*cell, own["look"].corr(own["behaviour"], method="spearman"))
+        for cell, own in table.dropna(subset="look").groupby(CELL)
+        if len(own) >= FEWEST_PAIRS and own[["look", "behaviour"]].nunique().min() > 1
+    ]
+    return pd.DataFrame(rows, columns=[*CELL, "link"])
+
+
+def mean_correlations(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per algorithm: its pairs, and the mean of its ``cell_correlations``."""
+    found = cell_correlations(table)
+    rows: list[tuple[object, ...]] = []
+    for algorithm, own in table.groupby("algorithm"):
+        cells, known = found[found["algorithm"].eq(algorithm)], own["look"].dropna()
+        link = intervals.Estimate()
+        if len(cells):
+            draws = intervals.mean_draws(cells, cells["link"], seed)[algorithm]
+            link = intervals.estimate(draws, cells["dataset"].nunique())
+        same = known.eq(0).mean() if len(known) else np.nan
+        rows.append((algorithm, len(own), len(known), same, *link))
+    return intervals.estimate_table(rows, "algorithm", "pairs", "compared", "same_shape")
+
+
+def contrary_pairs(table: pd.DataFrame, longest: int) -> dict[str, "pd.Series[float]"]:
+    """Among the pairs short enough to print, the two whose distances disagree most in rank."""
+    # Any two constants look alike, and show nothing.
+    short = table[(table["longest"] <= longest) & (table["smallest"] >= 5)].dropna(subset="look")
+    gap = short["look"].rank() - short["behaviour"].rank()
+    if short.empty or gap.max() <= 0:
+        return {}
+    return {"behaves alike": short.loc[gap.idxmax()], "looks alike": short.loc[gap.idxmin()]}
