@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTre
 
 from biasvar import sweep
 from biasvar.sweeps import best, summarise, sweep_grid
+from biasvar.trees import cutting
 
 X, y = make_classification(400, 5, n_informative=3, flip_y=0.2, weights=[0.7], random_state=0)
 # With one feature, no two features can tie for a split, so cutting back must be exact.
@@ -197,3 +198,16 @@ def test_bad_scores_fail_loudly():
         sweep(TREE, "max_depth", [1], X, np.where(y, "yes", "no"), scoring="f1")
     with pytest.raises(ValueError, match="no folds"):
         sweep(TREE, "max_depth", [1], X, y, cv=iter([]))
+
+
+def renamed_field(grown, splits):
+    raise KeyError("nodes")
+
+
+@pytest.mark.parametrize("subtree", [renamed_field, lambda grown, splits: grown])
+def test_a_tree_layout_that_fails_or_misleads_is_refitted(subtree, monkeypatch, fits):
+    assert cutting.layout_is_known()
+    monkeypatch.setattr(cutting, "_subtree", subtree)
+    monkeypatch.setattr(cutting, "layout_is_known", cutting.layout_is_known.__wrapped__)
+    assert_as_sklearn(TREE, "max_depth", [1, 2, 3], X, y, cv=2)
+    assert len(fits) == 2 * 3 * 2

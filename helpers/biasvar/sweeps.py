@@ -12,8 +12,11 @@ from sklearn.base import clone, is_classifier
 from sklearn.model_selection import check_cv, cross_validate
 from sklearn.utils import _safe_indexing, indexable
 
-from biasvar.trees._scoring import scorer_on
-from biasvar.trees.cutting import LIMITS, can_cut, cut_back, final_step, limits_of, loosen
+from biasvar.trees import cutting
+from biasvar.trees.cutting import LIMITS, cut_back, final_step, limits_of, loosen
+from biasvar.trees.scoring import scorer_on
+
+__all__ = ["best", "summarise", "sweep", "sweep_grid"]
 
 _SCORES = ["train", "validation"]
 
@@ -39,7 +42,8 @@ def sweep(
 
     A decision tree is grown once per fold and cut back for ``max_depth``, ``min_samples_split``,
     ``max_leaf_nodes`` and ``ccp_alpha``. That differs from refitting only in which of two tied
-    splits is taken, as a change of ``random_state`` does. ``shortcut=False`` always refits.
+    splits is taken, as a change of ``random_state`` does. ``shortcut=False`` always refits, and so
+    does a scikit-learn whose trees are stored in a way that we do not know.
     """
     options: dict[str, Any] = {"groups": groups, "n_jobs": n_jobs, "shortcut": shortcut}
     scores = sweep_grid(estimator, {parameter: values}, X, y, cv=cv, scoring=scoring, **options)
@@ -141,7 +145,7 @@ def _families(
     for positions in members.values():
         model = configured(positions[0])
         tree, _ = final_step(model)
-        if shortcut and can_cut(tree):
+        if shortcut and cutting.can_cut(tree) and cutting.layout_is_known():
             limits = [
                 limits_of(tree) | {cuttable[k]: v for k, v in settings[p].items() if k in cuttable}
                 for p in positions

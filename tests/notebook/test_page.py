@@ -68,3 +68,8 @@ def test_a_value_outside_its_limits_is_refused_by_name(value):
     assert start("01", {"degrees": [0, 30]}, degrees=(0, 30)).number == "01"
     with pytest.raises(ValueError, match="degrees must be from 0 to 30"):
         start("01", {"degrees": value}, degrees=(0, 30))
+
+
+def test_one_format_serves_every_column_of_floats(shown):
+    Page("01").table(pd.DataFrame({"name": ["a"], "n": 3, "x": 0.5}), "t", "A table", ".3f")
+    assert shown[1]["text/plain"].split()[3:] == ["a", "3", "0.500"]

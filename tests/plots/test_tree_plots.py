@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from biasvar import sweep
 from biasvar.plots.sweeps import validation_curve
 from biasvar.plots.trees import tree_top, whole_tree
-from biasvar.trees.layout import MAX_LEAVES, lay_out
+from biasvar.plots.trees.layout import MAX_LEAVES, lay_out
 
 IRIS = load_iris(return_X_y=True)
 TREE = DecisionTreeClassifier(random_state=0)

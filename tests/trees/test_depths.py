@@ -70,3 +70,12 @@ def test_refusals():
     ]:
         with pytest.raises(ValueError, match=message):
             decompose_depths(*arguments)
+
+
+def test_a_rise_above_the_best_depth_has_the_paired_standard_error():
+    sets, depths = samples(y), [1, 2, 3]
+    terms = decompose_depths(grow(TREE, sets), depths, X_test, y_test, "zero_one")
+    trees = [[clone(TREE).set_params(max_depth=d).fit(*s) for s in sets] for d in depths]
+    wrong = np.mean([[tree.predict(X_test) != y_test for tree in row] for row in trees], axis=1)
+    rise = wrong - wrong[wrong.mean(axis=1).argmin()]
+    np.testing.assert_allclose(terms["error_rise_se"], rise.std(axis=1) / np.sqrt(300), atol=1e-12)

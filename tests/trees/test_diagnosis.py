@@ -86,3 +86,25 @@ def test_the_tutorials_figures_are_reproduced(reference):
     report = class_report(y_test, tree.predict(X_test), task.classes)
     assert report["support"].tolist() == [3559, 855, 4414, 4414]
     np.testing.assert_allclose(report["F1"], [0.86, 0.41, 0.64, 0.77], atol=0.035)
+
+
+def test_a_small_steady_lead_is_found_though_the_two_intervals_overlap():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1], [700, 300])
+
+    def pair():
+        """The rival makes the leader's mistakes, and a few more."""
+        luck = rng.random(1000)
+        return truth ^ (luck < 0.2), truth ^ (luck < 0.215)
+
+    pairs, task = [pair() for _ in range(200)], task_of(truth)
+    leads = [f1_score(truth, ours) - f1_score(truth, theirs) for ours, theirs in pairs]
+    lead, low, high = task.lead(truth, *pairs[0], seed=0)
+    assert task.interval(truth, pairs[0][0], seed=0)[1] < f1_score(truth, pairs[0][1])
+    assert 0 < low < lead == pytest.approx(leads[0])
+    assert high - low == pytest.approx(2 * 1.96 * np.std(leads), rel=0.25)
+    assert task.lead(truth, truth, truth, seed=0) == (0, 0, 0)
+
+
+def test_a_class_that_is_neither_present_nor_predicted_keeps_its_line():
+    report = class_report([0, 1], [0, 1], ["a", "b", "c"])
+    assert report["support"].tolist() == [1, 1, 0, 2, 2]

@@ -92,15 +92,17 @@ class Page:
         frame: pd.DataFrame,
         name: str,
         caption: str,
-        formats: Mapping[str, Format] | None = None,
+        formats: Mapping[str, Format] | str | None = None,
     ) -> None:
         """Show the columns of ``frame`` (not its index), and save them as ``NN_name.csv``.
 
         ``formats`` maps a column to a format such as ``".1%"``, or to a function. Other floats get
-        three significant digits.
+        three significant digits. A format alone is for every column of floats.
         """
         self._last_note_failed = False
         self.save(frame, name)
+        if isinstance(formats, str):
+            formats = dict.fromkeys(frame.select_dtypes("float"), formats)
         shown = frame.astype(object)
         for column in frame:
             style = (formats or {}).get(column)

@@ -68,6 +68,15 @@ def figure(
     return fig, fig.subplots(rows, columns, **grid)
 
 
+def panels(title: str, count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
+    """A figure of ``count`` panels, each ``height`` inches high, whose last row may be short."""
+    rows = math.ceil(count / columns)
+    fig, axes = figure(title, rows, columns, height=1.0 + height * rows, squeeze=False)
+    for spare in axes.flat[count:]:
+        spare.remove()
+    return fig, list(axes.flat[:count])
+
+
 def legend(fig: Figure, handles: Sequence[Any], labels: Sequence[str], columns: int = 4) -> None:
     """A legend in a strip of its own, between a one-line title and the panels."""
     lines = math.ceil(len(labels) / columns)

@@ -1,1 +1,20 @@
-"""Decision trees: how a split is chosen, and how a grown tree is cut back."""
+"""Decision trees: how a split is chosen, what a grown tree holds, and how it is cut back."""
+
+from biasvar.trees.cutting import cut_back
+from biasvar.trees.depths import decompose_depths, grow
+from biasvar.trees.diagnosis import class_report, leaf_sizes, learning_scores, node_counts
+from biasvar.trees.impurity import best_splits, candidate_splits
+from biasvar.trees.task import classification_task
+
+__all__ = [
+    "best_splits",
+    "candidate_splits",
+    "class_report",
+    "classification_task",
+    "cut_back",
+    "decompose_depths",
+    "grow",
+    "leaf_sizes",
+    "learning_scores",
+    "node_counts",
+]

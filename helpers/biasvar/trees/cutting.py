@@ -9,6 +9,7 @@ import copy
 import heapq
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -40,6 +41,19 @@ def can_cut(model: Any) -> bool:
         and model.max_features is None
         and model.monotonic_cst is None
     )
+
+
+@cache
+def layout_is_known() -> bool:
+    """Whether cutting back, which rests on scikit-learn's private layout, equals refitting."""
+    x, y = np.random.default_rng(0).random((2, 40, 1))
+    limits = {"max_depth": 4, "min_samples_split": 5, "max_leaf_nodes": 6, "ccp_alpha": 0.002}
+    refitted = DecisionTreeRegressor(**limits).fit(x, y)
+    try:
+        cut = cut_back(loosen(refitted, [LIMITS]).fit(x, y), **limits)
+        return np.allclose(cut.predict(x), refitted.predict(x))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return False
 
 
 def loosen(estimator: Any, limits: Sequence[Mapping[str, Any]]) -> Any:
@@ -127,13 +141,6 @@ def _subtree(grown: Any, splits: NDArray[np.bool_]) -> Any:
     nodes["feature"][~inner] = nodes["threshold"][~inner] = _UNDEFINED
     depth = int(grown.compute_node_depths()[kept].max()) - 1
     cut = kind(*shape)
-    cut.__setstate__(
-        {
-            **state,
-            "max_depth": depth,
-            "node_count": len(nodes),
-            "nodes": nodes,
-            "values": state["values"][kept],
-        }
-    )
+    state.update(max_depth=depth, node_count=len(nodes), nodes=nodes, values=state["values"][kept])
+    cut.__setstate__(state)
     return cut

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_classifier
 
 from biasvar.decomposition import Floats, decompose
-from biasvar.trees._scoring import unchecked
 from biasvar.trees.cutting import can_cut, cut_back, limits_of, loosen
+from biasvar.trees.scoring import unchecked
 
 Bag = Sequence[Any]
 """Fitted trees whose predictions are averaged. A single tree is a bag of one."""
@@ -54,6 +54,7 @@ def decompose_depths(
     Under ``"squared"`` they are ``bias``, which is squared, and ``variance``, both corrected for
     the number of models; a classifier's ``truth`` is then probabilities, (rows, classes), and the
     loss is averaged over the classes. Each term has a standard error over the rows, ``*_se``.
+    All depths share the rows, so ``*_rise_se`` is the paired one of the term less its least value.
     """
     if len(models) < 2:
         raise ValueError("a variance needs at least two models")
@@ -88,8 +89,8 @@ def decompose_depths(
             )
             variance *= len(models) / (len(models) - 1)
             points = {"error": error, "bias": error - variance, "variance": variance}
-        rows.append(_averages(points, weights / weights.sum()))
-    frame = pd.DataFrame(rows)
+        rows.append(points)
+    frame = _averages(rows, weights / weights.sum())
     frame.insert(0, "depth", pd.Series(depths, dtype=object if None in depths else int))
     return frame
 
@@ -105,10 +106,13 @@ def _mean_output(bag: Bag, depth: int | None, X: Any, classes: NDArray[Any] | No
     return total / len(bag)
 
 
-def _averages(points: dict[str, Floats], shares: Floats) -> dict[str, float]:
-    # Not a matrix product, whose order of summing depends on the processor.
-    means = {name: float(np.sum(shares * values)) for name, values in points.items()}
-    return means | {
-        f"{name}_se": float(np.sqrt(np.sum((shares * (values - means[name])) ** 2)))
-        for name, values in points.items()
-    }
+def _averages(rows: list[dict[str, Floats]], shares: Floats) -> pd.DataFrame:
+    means, errors = {}, {}
+    for name in rows[0]:
+        points = np.array([row[name] for row in rows])
+        # Not a matrix product, whose order of summing depends on the processor.
+        means[name] = np.sum(shares * points, axis=1)
+        off = shares * (points - means[name][:, None])
+        errors[f"{name}_se"] = np.linalg.norm(off, axis=1)
+        errors[f"{name}_rise_se"] = np.linalg.norm(off - off[means[name].argmin()], axis=1)
+    return pd.DataFrame(means | errors)

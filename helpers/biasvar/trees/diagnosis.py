@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import classification_report
 from sklearn.model_selection import learning_curve
 
 _SIZES = {"1": 1, "2": 2, "3–5": 5, "6–10": 10, "11–30": 30, "31–100": 100, "over 100": np.inf}
@@ -14,15 +14,11 @@ _SIZES = {"1": 1, "2": 2, "3–5": 5, "6–10": 10, "11–30": 30, "31–100": 1
 
 def class_report(truth: Any, predicted: Any, classes: Sequence[str]) -> pd.DataFrame:
     """scikit-learn's classification report as a frame, for labels that index ``classes``."""
-    labels = np.arange(len(classes))
-    *scores, rows = precision_recall_fscore_support(
-        truth, predicted, labels=labels, zero_division=0
-    )
-    report = pd.DataFrame(dict(zip(("precision", "recall", "F1"), scores, strict=True)))
-    means = [report.mean(), report.mul(rows, axis=0).sum() / rows.sum()]
-    report = pd.concat([report, pd.DataFrame(means)], ignore_index=True)
+    options = {"labels": range(len(classes)), "zero_division": 0, "output_dict": True}
+    lines = classification_report(truth, predicted, **options)
+    report = pd.DataFrame(v for k, v in lines.items() if k not in ("accuracy", "micro avg"))
     report.insert(0, "class", [*classes, "macro average", "weighted average"])
-    return report.assign(support=np.r_[rows, rows.sum(), rows.sum()].astype(int))
+    return report.rename(columns={"f1-score": "F1"}).astype({"support": int})
 
 
 def node_counts(tree: Any, X: Any, y: Any) -> NDArray[np.int64]:
@@ -64,11 +60,5 @@ def learning_scores(model: Any, X: Any, y: Any, cv: Any, scoring: Any, seed: int
     sizes, train, validation = learning_curve(
         model, X, y, train_sizes=sizes, cv=folds, scoring=scoring, error_score="raise"
     )
-    return pd.DataFrame(
-        {
-            "value": np.repeat(sizes, len(folds)),
-            "fold": np.tile(np.arange(len(folds)), len(sizes)),
-            "train": train.ravel(),
-            "validation": validation.ravel(),
-        }
-    )
+    index = pd.MultiIndex.from_product([sizes, range(len(folds))], names=["value", "fold"])
+    return index.to_frame(index=False).assign(train=train.ravel(), validation=validation.ravel())

@@ -13,8 +13,6 @@ from scipy.special import entr
 
 from biasvar.decomposition import Floats
 
-__all__ = ["best_splits", "candidate_splits", "impurity"]
-
 
 def impurity(y: ArrayLike, criterion: str = "gini") -> float:
     """The impurity of a node that holds the targets ``y``."""

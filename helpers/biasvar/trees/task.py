@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import confusion_matrix
 
 from biasvar.tables import is_classification
-from biasvar.trees._scoring import FROM_COUNTS
+from biasvar.trees.scoring import FROM_COUNTS
 
 MIN_CLASS_ROWS = 7
 """The fewest that leave a row for a test fifth, and one for each of five folds."""
@@ -43,6 +43,20 @@ class Task:
         draws = rng.multinomial(rows, confusion / rows[:, None], size=(2000, len(rows)))
         ends = np.quantile([score(draw) for draw in draws], [0.025, 0.975])
         return float(score(confusion)), *ends.tolist()
+
+    def lead(self, truth: Any, predicted: Any, rival: Any, seed: int) -> tuple[float, ...]:
+        """Like ``interval``, for one score less a rival's. Each resample scores both models."""
+        truth, k, score = np.asarray(truth), len(self.classes), FROM_COUNTS[self.scoring]
+        cells = k * truth + np.array([predicted, rival])
+
+        def difference(rows: NDArray[np.intp]) -> float:
+            ours, theirs = (np.bincount(c[rows], minlength=k * k).reshape(k, k) for c in cells)
+            return float(score(ours) - score(theirs))
+
+        rng, groups = np.random.default_rng(seed), [np.flatnonzero(truth == c) for c in range(k)]
+        draws = (np.concatenate([rng.choice(g, len(g)) for g in groups]) for _ in range(2000))
+        ends = np.quantile(list(map(difference, draws)), [0.025, 0.975])
+        return difference(np.concatenate(groups)), *ends.tolist()
 
 
 def classification_task(X: pd.DataFrame, y: pd.Series, max_rows: int, seed: int) -> Task:

@@ -6,24 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from biasvar.decomposition import Floats
 from biasvar.plots import theme
 from biasvar.polynomial import truth
-
-__all__ = [
-    "assumptions",
-    "growth",
-    "impurity_curves",
-    "labelled_tree",
-    "partition",
-    "regions",
-    "steps",
-    "thresholds",
-]
 
 _CLASSES: list[dict[str, Any]] = [
     {"marker": "o", "facecolor": "white", "edgecolor": theme.INK},
@@ -79,7 +68,7 @@ def labelled_tree(model: Any, classes: Sequence[str]) -> Figure:
             for child, answer in ((left[node], "yes"), (right[node], "no")):
                 ends = [node, child]
                 ax.plot(place[ends], depth[ends], color=theme.MUTED, lw=1)
-                ax.text(place[ends].mean(), depth[ends].mean(), answer, **_TAG)
+                ax.text(place[ends].mean(), depth[ends].mean(), answer, size=8, **_TAG)
         tally = ", ".join(f"{n} {name}" for n, name in zip(counts, classes, strict=True))
         label = f"$\\bf{{{role}}}$\n" + theme.literal(f"{rule}\n{tally}")
         ax.text(place[node], depth[node], label, ha="center", va="center", size=8, bbox=box)
@@ -103,7 +92,7 @@ def labelled_tree(model: Any, classes: Sequence[str]) -> Figure:
 
 def partition(model: Any, X: pd.DataFrame, y: Any, classes: Sequence[str]) -> Figure:
     """The boxes into which a two-class tree cuts two features, with the rows named."""
-    fig, ax = theme.figure("The same tree as a map: each leaf is a box", height=3.3)
+    fig, ax = theme.figure("A tree cuts the plane into boxes, one for each leaf", height=3.3)
     tree, points = model.tree_, X.to_numpy(float)
 
     def fill(node: int, low: Floats, high: Floats) -> None:
@@ -128,9 +117,7 @@ def partition(model: Any, X: pd.DataFrame, y: Any, classes: Sequence[str]) -> Fi
 
 def impurity_curves(curves: pd.DataFrame) -> Figure:
     """A line per column, against the index: the share of one of two classes."""
-    fig, ax = theme.figure(
-        "Impurity is zero for a pure node, and greatest for an even mix", height=2.9
-    )
+    fig, ax = theme.figure("Impurity is zero for a pure node, and most for an even mix", height=2.9)
     for style, name in zip(_SERIES[::-1], curves, strict=False):
         ax.plot(curves[name], **(style | {"marker": ""}), label=name)
     ax.set(xlabel="share of the node in one of two classes", ylabel="impurity")
@@ -141,15 +128,9 @@ def impurity_curves(curves: pd.DataFrame) -> Figure:
 def thresholds(scans: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
     """The results of ``candidate_splits``: a row per criterion, and a column per feature."""
     columns = len(next(iter(scans.values())))
-    fig, axes = theme.figure(
-        "The tree tries every threshold, and takes the lowest point in the row",
-        len(scans),
-        columns,
-        height=1.1 + 1.5 * len(scans),
-        sharex="col",
-        sharey="row",
-        squeeze=False,
-    )
+    title = "The tree tries every threshold, and takes the lowest point in the row"
+    grid: dict[str, Any] = {"sharex": "col", "sharey": "row", "squeeze": False}
+    fig, axes = theme.figure(title, len(scans), columns, 1.1 + 1.5 * len(scans), **grid)
     for row, (criterion, features) in zip(axes, scans.items(), strict=True):
         winner = max(features, key=lambda name: features[name]["gain"].max())
         for ax, (name, scan) in zip(row, features.items(), strict=True):
@@ -173,23 +154,18 @@ def regions(models: Mapping[str, Any], X: Floats, y: Any) -> Figure:
     """What each fitted two-class model predicts over the plane, under its name."""
     title = "Each level lets the tree cut every box in two"
     columns = 2 if len(models) in (2, 4) else min(3, len(models))
-    rows = -(-len(models) // columns)
-    fig, axes = theme.figure(title, rows, columns, height=1.0 + 2.25 * rows, squeeze=False)
-    for ax, (name, model) in zip(axes.flat, models.items(), strict=False):
+    fig, axes = theme.panels(title, len(models), columns, height=2.25)
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
         _regions(ax, model, X, y)
         ax.set_title(name)
-    for ax in axes.flat[len(models) :]:
-        ax.remove()
-    theme.legend_row(fig, axes[0, 0])
+    theme.legend_row(fig, axes[0])
     return fig
 
 
 def steps(x: Floats, y: Floats, at: Floats, fits: Mapping[int, Floats]) -> Figure:
     """A column per depth: the first of its ``fits`` with the set ``x, y``, then twenty of them."""
     title = "A regression tree is a staircase, with a step for each leaf"
-    fig, axes = theme.figure(
-        title, 2, len(fits), height=4.4, sharex=True, sharey=True, squeeze=False
-    )
+    fig, axes = theme.figure(title, 2, len(fits), 4.4, sharex=True, sharey=True, squeeze=False)
     for (top, bottom), (depth, stack) in zip(axes.T, fits.items(), strict=True):
         top.plot(x[:_MOST_DOTS], y[:_MOST_DOTS], ".", color=theme.NOISE, ms=2.5, label="data")
         top.plot(at, stack[0], color=theme.MODEL, lw=1.1, drawstyle="steps-mid", label="tree")
@@ -208,9 +184,7 @@ def assumptions(
     classifier: Any, X: Floats, y: Any, regressor: Any, x: Floats, target: Floats
 ) -> Figure:
     """Trees fitted to the diagonal boundary of ``X, y``, and to ``target = x`` on [0, 1]."""
-    fig, (left, right) = theme.figure(
-        "Two straight lines that a tree cannot draw", 1, 2, height=3.4
-    )
+    fig, (left, right) = theme.figure("Two straight lines that a tree cannot draw", 1, 2, 3.4)
     _regions(left, classifier, X, y)
     left.axline((0, 0), slope=1, **theme.LINES["truth"], lw=1, label="truth")
     left.set_title("A diagonal boundary")
@@ -225,12 +199,7 @@ def assumptions(
     return fig
 
 
-_TAG: dict[str, Any] = {
-    "ha": "center",
-    "va": "center",
-    "size": 8,
-    "bbox": {"fc": "white", "ec": "none", "pad": 1},
-}
+_TAG: dict[str, Any] = {"ha": "center", "va": "center", "bbox": {"fc": "w", "ec": "none", "pad": 1}}
 _BELOW: dict[str, Any] = {"ha": "center", "va": "top", "style": "italic"}
 _NOTE: dict[str, Any] = {
     "textcoords": "offset points",
@@ -248,17 +217,9 @@ def _limits(points: Floats) -> tuple[Floats, Floats]:
 def _regions(ax: Axes, model: Any, X: Floats, y: Any) -> None:
     low, high = _limits(X)
     u, v = np.meshgrid(*np.linspace(low, high, 300).T)
-    predicted = model.predict(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape)
-    ax.imshow(
-        predicted,
-        cmap=ListedColormap(_TINTS),
-        vmin=0,
-        vmax=1,
-        extent=(low[0], high[0], low[1], high[1]),
-        origin="lower",
-        aspect="auto",
-        interpolation="nearest",
-    )
+    predicted = model.predict(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape).astype(int)
+    tints, extent = to_rgba_array(_TINTS), (low[0], high[0], low[1], high[1])
+    ax.imshow(tints[predicted[::-1]], extent=extent, aspect="auto", interpolation="nearest")
     _scatter(ax, X[:_MOST_DOTS], np.asarray(y)[:_MOST_DOTS], ("class 0", "class 1"), size=9)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="$x_1$", ylabel="$x_2$")
 

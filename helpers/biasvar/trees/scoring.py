@@ -29,15 +29,6 @@ FROM_COUNTS: dict[str, Callable[[Counts], Any]] = {
 }
 
 
-def tree_input(fitted: Any, X: Any) -> Any:
-    """``X`` as the last step of ``fitted`` receives it."""
-    tree, _ = final_step(fitted)
-    for _, step in [] if tree is fitted else fitted.steps[:-1]:
-        if step not in (None, "passthrough"):
-            X = step.transform(X)
-    return X
-
-
 def unchecked(X: Any) -> Any:
     """``X`` in the form that ``tree.predict(X, check_input=False)`` needs."""
     return check_array(
@@ -52,7 +43,9 @@ def scorer_on(fitted: Any, X: Any, y: Any, scoring: Any) -> Callable[[Any], floa
     if callable(scoring) and not isinstance(scoring, type(get_scorer("accuracy"))):
         # A user's own function may look at the whole pipeline, or at the raw columns.
         return lambda tree: scorer(_with_tree(fitted, tree), X, y)
-    X = tree_input(fitted, X)
+    for _, step in [] if grown is fitted else fitted.steps[:-1]:
+        if step not in (None, "passthrough"):
+            X = step.transform(X)
     name = "accuracy" if scoring is None else scoring
     if not _countable(grown, y, name):
         return lambda tree: scorer(tree, X, y)

@@ -1,7 +1,6 @@
 """Comparisons of trees: training against held-out scores, searches, and bias against variance."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from biasvar.plots.sweeps import number_line, validation_curve
 def train_and_test(scores: pd.DataFrame, score: str, title: str) -> Figure:
     """A line for each ``model``, from its ``train`` scores to its ``test`` scores."""
     models = scores.groupby("model", sort=False)
-    fig, ax = _figure(title, height=1.5 + 0.5 * models.ngroups)
+    fig, ax = theme.figure(theme.literal(title), height=1.5 + 0.5 * models.ngroups)
     for row, (_, part) in enumerate(models):
         ax.plot(part[["train", "test"]].mean(), [row - 0.12, row + 0.12], color=theme.NOISE)
         for column, label, colour, marker, shift in (
@@ -30,33 +29,35 @@ def train_and_test(scores: pd.DataFrame, score: str, title: str) -> Figure:
     ax.set_yticks(range(models.ngroups), [theme.literal(name) for name, _ in models])
     ax.set(xlim=(-0.04, 1.04), ylim=(models.ngroups - 0.45, -0.55), xlabel=score)
     ax.grid(axis="x")
-    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    theme.legend_row(fig, ax)
     return fig
 
 
 def learning_curves(curves: Mapping[str, pd.DataFrame], score: str, title: str) -> Figure:
     """A panel for each model's ``learning_scores``."""
-    fig, axes = _figure(title, 2, 2, height=4.8, sharex=True, sharey=True)
+    fig, axes = theme.figure(theme.literal(title), 2, 2, height=4.8, sharex=True, sharey=True)
     for ax, (name, scores) in zip(axes.flat, curves.items(), strict=True):
         validation_curve(scores, "training rows", score, name, log=True, mark=False, ax=ax)
         ax.label_outer()
-    _one_legend(axes.flat, axes[0, 0])
+        ax.legend().remove()
+    theme.legend_row(fig, axes[0, 0])
     return fig
 
 
 def validation_curves(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) -> Figure:
     """A panel for each of four sweeps, on logarithmic axes that all run from simple to complex."""
-    fig, axes = _figure(title, 2, 2, height=5.4, sharey=True)
+    fig, axes = theme.figure(theme.literal(title), 2, 2, height=5.4, sharey=True)
     for ax, (name, scores) in zip(axes.flat, sweeps.items(), strict=True):
         validation_curve(scores, name, score, log=True, ax=ax)
         ax.set_title(ax.get_legend_handles_labels()[1][-1])
         ax.get_lines()[-1].set_label("chosen")
+        ax.legend().remove()
         if not name.startswith("max_"):
             ax.invert_xaxis()
         ax.set_xlabel(f"{name}  (larger trees →)")
     for ax in axes[:, 1]:
         ax.set_ylabel("")
-    _one_legend(axes.flat, axes[0, 0])
+    theme.legend_row(fig, axes[0, 0])
     return fig
 
 
@@ -64,7 +65,7 @@ def search_map(summary: pd.DataFrame, across: str, down: str, score: str, title:
     """Mean validation scores on a grid of two parameters, from ``summarise``."""
     named = summary.assign(**{name: list(map(str, summary[name])) for name in (across, down)})
     grid = named.pivot_table("validation", down, across, sort=False)
-    fig, ax = _figure(title, height=3)
+    fig, ax = theme.figure(theme.literal(title), height=3)
     image = ax.imshow(grid, cmap="Greens", norm=PowerNorm(3), aspect="auto")
     for (row, column), value in np.ndenumerate(grid):
         colour = "white" if image.norm(value) > 0.65 else theme.INK
@@ -77,7 +78,7 @@ def search_map(summary: pd.DataFrame, across: str, down: str, score: str, title:
 
 def moving_optima(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) -> Figure:
     """Each split's validation curve with its peak, and their mean, for each sweep."""
-    fig, axes = _figure(title, columns=len(sweeps), height=3.4, sharey=True, squeeze=False)
+    fig, axes = theme.figure(theme.literal(title), 1, len(sweeps), 3.4, sharey=True, squeeze=False)
     for ax, (name, scores) in zip(axes.flat, sweeps.items(), strict=True):
         curves = scores.pivot_table("validation", "value", "fold", sort=False)
         ax.plot(curves, color=theme.NOISE, linewidth=0.4)[0].set_label("one split")
@@ -86,13 +87,13 @@ def moving_optima(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) ->
         ax.set_xlabel(name)
         number_line(ax, curves.index.to_numpy(), log=True)
     axes[0, 0].set_ylabel(f"validation {score}")
-    _one_legend(axes.flat, axes[0, 0])
+    theme.legend_row(fig, axes[0, 0])
     return fig
 
 
 def depth_terms(panels: Mapping[str, pd.DataFrame], bias: str, loss: str, title: str) -> Figure:
     """A panel for each result of ``decompose_depths``. ``bias`` names the first term."""
-    fig, axes = _figure(title, columns=len(panels), height=3.6, sharey=True, squeeze=False)
+    fig, axes = theme.figure(theme.literal(title), 1, len(panels), 3.6, sharey=True, squeeze=False)
     lines = {
         "error": ("error", theme.LINES["error"]),
         "bias": (bias, theme.LINES["bias"]),
@@ -111,27 +112,5 @@ def depth_terms(panels: Mapping[str, pd.DataFrame], bias: str, loss: str, title:
         number_line(ax, terms["depth"].to_numpy(), log=True)
         ax.grid(axis="y")
     axes[0, 0].set_ylabel(loss)
-    _one_legend(axes.flat, axes[0, 0])
+    theme.legend_row(fig, axes[0, 0])
     return fig
-
-
-def _one_legend(axes: Any, source: Any) -> None:
-    """Replace the panels' legends by one, in a strip of its own below them."""
-    handles, labels = source.get_legend_handles_labels()
-    for ax in axes:
-        if ax.get_legend():
-            ax.get_legend().remove()
-    grid = source.get_gridspec()
-    figure = source.figure
-    outer = figure.add_gridspec(2, 1, height_ratios=[1, 0.06 / grid.nrows])
-    inner = outer[0].subgridspec(grid.nrows, grid.ncols)
-    for ax in list(figure.axes):
-        ax.set_subplotspec(inner[ax.get_subplotspec().num1])
-    strip = figure.add_subplot(outer[1])
-    strip.set_axis_off()
-    strip.legend(handles, labels, loc="center", ncols=len(labels))
-
-
-def _figure(title: str, *grid: int, **options: Any) -> tuple[Figure, Any]:
-    fig, axes = theme.figure(theme.literal(title), *grid, **options)
-    return fig, axes

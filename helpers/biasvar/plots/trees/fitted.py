@@ -13,9 +13,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.stats import binomtest
 
 from biasvar.plots import theme
+from biasvar.plots.trees.layout import MAX_LEAVES, lay_out
 from biasvar.trees.cutting import cut_back, node_depths
 from biasvar.trees.diagnosis import node_counts
-from biasvar.trees.layout import lay_out
 
 _CLASSES = [(theme.NOISE, "o"), (theme.INK, "x"), (theme.MODEL, "s"), ("#cc79a7", "^")]
 _OTHER = (theme.MUTED, "+")
@@ -25,14 +25,14 @@ _LINE = 28
 
 def whole_tree(tree: Any, class_names: Sequence[str], title: str) -> Figure:
     """Every node of the tree, with each leaf marked by the class that it predicts."""
+    if tree.get_n_leaves() > MAX_LEAVES:
+        tree = cut_back(tree, max_leaf_nodes=MAX_LEAVES)
+        title += f" (the first {MAX_LEAVES:,} are drawn)"
     nodes, depths = tree.tree_, node_depths(tree)
     points = np.column_stack([lay_out(tree), depths])
     inner = np.flatnonzero(nodes.children_left >= 0)
-    edges = [
-        points[[node, side[node]]]
-        for node in inner
-        for side in (nodes.children_left, nodes.children_right)
-    ]
+    sides = (nodes.children_left, nodes.children_right)
+    edges = [points[[node, side[node]]] for node in inner for side in sides]
     fig, ax = theme.figure(theme.literal(title), height=4.2)
     scale = np.clip(30 / np.sqrt(len(points)), 0.5, 3)
     ax.add_collection(LineCollection(edges, colors=theme.MUTED, linewidths=0.4 * scale))
@@ -52,12 +52,7 @@ def whole_tree(tree: Any, class_names: Sequence[str], title: str) -> Figure:
 
 
 def tree_top(
-    tree: Any,
-    X: Any,
-    y: Any,
-    feature_names: Sequence[str],
-    class_names: Sequence[str],
-    title: str,
+    tree: Any, X: Any, y: Any, feature_names: Sequence[str], class_names: Sequence[str], title: str
 ) -> Figure:
     """The first four levels, left to right, with the true counts of the training rows ``X, y``."""
     top = cut_back(tree, max_depth=3)

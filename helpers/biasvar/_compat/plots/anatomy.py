@@ -1,0 +1,1 @@
+from biasvar.plots.trees.anatomy import *

@@ -1,0 +1,1 @@
+"""The trees, as release 019e8ad laid them out."""

@@ -1,0 +1,22 @@
+"""The figures of notebook 01."""
+
+from biasvar.plots.polynomial.fits import fits_and_errors, training_set
+from biasvar.plots.polynomial.terms import (
+    against_degree,
+    along_x,
+    cures,
+    data_and_noise,
+    double_descent,
+    random_inputs,
+)
+
+__all__ = [
+    "against_degree",
+    "along_x",
+    "cures",
+    "data_and_noise",
+    "double_descent",
+    "fits_and_errors",
+    "random_inputs",
+    "training_set",
+]

@@ -1,0 +1,43 @@
+"""The figures of notebooks 02 to 04."""
+
+from biasvar.plots.sweeps import validation_curve
+from biasvar.plots.trees.anatomy import (
+    assumptions,
+    growth,
+    impurity_curves,
+    labelled_tree,
+    partition,
+    regions,
+    steps,
+    thresholds,
+)
+from biasvar.plots.trees.fitted import leaf_evidence, tree_top, whole_tree
+from biasvar.plots.trees.tuning import (
+    depth_terms,
+    learning_curves,
+    moving_optima,
+    search_map,
+    train_and_test,
+    validation_curves,
+)
+
+__all__ = [
+    "assumptions",
+    "depth_terms",
+    "growth",
+    "impurity_curves",
+    "labelled_tree",
+    "leaf_evidence",
+    "learning_curves",
+    "moving_optima",
+    "partition",
+    "regions",
+    "search_map",
+    "steps",
+    "thresholds",
+    "train_and_test",
+    "tree_top",
+    "validation_curve",
+    "validation_curves",
+    "whole_tree",
+]
