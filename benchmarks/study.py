@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 from _pair import peak_megabytes, timed
 
-from biasvar.srbench import study
+from biasvar.srbench import cache
 from biasvar.srbench.runs import sources
 
 RUNS = sources.load_runs("small-budget").query("status == ''")
@@ -20,7 +20,7 @@ def copies(runs, count):
 
 def measure(runs, points):
     def work():
-        return study.compute(runs, points, seed=0, n_jobs=1)
+        return cache.compute(runs, points, seed=0, n_jobs=1)
 
     return peak_megabytes(work), timed(work)[1]
 
@@ -42,7 +42,7 @@ def growth():
 def full_size(models=46_400):
     """As many models as SRBench's ten algorithms have, in one process."""
     runs = copies(RUNS, -(-models // len(RUNS))).head(models)
-    seconds = timed(lambda: study.compute(runs, 10_000, seed=0, n_jobs=1))[1]
+    seconds = timed(lambda: cache.compute(runs, 10_000, seed=0, n_jobs=1))[1]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     print(f"study of {models:,} models: {seconds:.0f} s, peak {megabytes:.0f} MB (goal: 2,000)")

@@ -6,8 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from biasvar.cli import app
-from biasvar.srbench import load_problems, load_study
-from biasvar.srbench import study as study_module
+from biasvar.srbench import cache, load_problems, load_study
 from biasvar.srbench.runs.retuning import retune
 from biasvar.symbolic import parse
 from biasvar.symbolic._constants import with_constants
@@ -107,8 +106,8 @@ def test_an_algorithm_is_judged_and_never_one_run(save, wrong, excluded):
 
 
 def test_the_cache_is_used_and_never_stale(save, monkeypatch):
-    calls, compute = [], study_module.compute
-    monkeypatch.setattr(study_module, "compute", lambda *a: calls.append(1) or compute(*a))
+    calls, compute = [], cache.compute
+    monkeypatch.setattr(cache, "compute", lambda *a: calls.append(1) or compute(*a))
     errors = [load_study(save([f"x0*x1 + {k}"])).cells["error"][0] for k in (2, 2, 3)]
     assert errors == pytest.approx([4, 4, 9])
     assert len(calls) == 2

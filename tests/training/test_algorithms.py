@@ -1,4 +1,5 @@
 import importlib.util
+import os
 import sys
 
 import numpy as np
@@ -10,24 +11,41 @@ from biasvar.training import algorithms, isolation, options
 
 PACKAGES = {"Operon": "pyoperon", "gplearn": "gplearn", "ITEA": "itea", "FFX": "ffx"}
 PACKAGES |= {"GP-GOMEA": "pyGPGOMEA", "AFP": "ellyn", "AFP_FE": "ellyn", "EPLEX": "ellyn"}
+PACKAGES |= {"DSR": "dsr", "AIFeynman": "aifeynman"}
 DEFAULTS = {"names": ["operon"], "problems": ["feynman_*"], "noise": ["0"], "seeds": "0"}
 DEFAULTS |= {"search_seeds": "0", "rows": 500, "budget": "small", "timeout": None}
 
 
+def python_with(name):
+    """Such as BIASVAR_PYTHON_DSR, for a library that has an environment of its own."""
+    python = os.environ.get(f"BIASVAR_PYTHON_{PACKAGES[name].upper()}")
+    if not python and importlib.util.find_spec(PACKAGES[name]) is None:
+        pytest.skip(f"{PACKAGES[name]} is not installed")
+    return python
+
+
 @pytest.mark.parametrize("name", algorithms.BUILT_IN)
 def test_the_printed_model_has_the_librarys_own_error(name):
-    if importlib.util.find_spec(PACKAGES[name]) is None:
-        pytest.skip(f"{PACKAGES[name]} is not installed")
     problem = load_problems()["feynman_I_10_7"]
     request = {"algorithm": name, "budget": "0.3", "timeout": 300, "rows": 100}
+    request |= {"python": python_with(name)}
     request |= {"problem": problem.name, "noise": 0.01, "seed": 3, "search_seed": 0}
     run, again = isolation.run_isolated(request), isolation.run_isolated(request)
     data = protocol.draw(problem, 0.01, 3, 100)
     values = parse(run["symbolic_model"], problem.variables, run["dialect"]).predict(data.X_test)
     assert np.mean((values - data.y_test) ** 2) == pytest.approx(run["mse_test"], rel=0.01)
     assert run["r2_test"] > 0.5
-    if PACKAGES[name] != "ellyn":  # which seeds itself from the clock
+    # ellyn seeds itself from the clock, and AIFeynman's limits are seconds.
+    if PACKAGES[name] not in ("ellyn", "aifeynman"):
         assert again["symbolic_model"] == run["symbolic_model"]
+
+
+def test_aifeynmans_brute_force_finds_a_product_of_powers_exactly():
+    request = {"algorithm": "AIFeynman", "python": python_with("AIFeynman"), "budget": "medium"}
+    request |= {"problem": "feynman_I_14_4", "noise": 0, "seed": 0, "search_seed": 0}
+    run = isolation.run_isolated(request | {"rows": 500, "timeout": 600})
+    # Its polynomials have two decimals, so only the search can come this close to k*x**2/2.
+    assert run["mse_test"] < 1e-18
 
 
 @pytest.mark.parametrize(

@@ -96,11 +96,25 @@ def test_resuming_with_other_settings_is_refused(method, tmp_path):
     before = results(tmp_path)
     with pytest.raises(ValueError, match="rows was 40, and is now 50"):
         train(plan(path, rows=50, seeds=[5]), tmp_path, n_jobs=1)
-    with pytest.raises(ValueError, match="budget was small, and is now 3"):
-        train(plan(path, budget="3"), tmp_path, n_jobs=1)
     with pytest.raises(ValueError, match="version was sha256"):
         train(plan(method("y = 2 * y")), tmp_path, n_jobs=1)
     assert results(tmp_path) == before
+
+
+def test_a_further_budget_joins_the_folder_and_leaves_its_runs_alone(method, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIASVAR_CACHE", str(tmp_path / "cache"))
+    path, out = method(), tmp_path / "runs"
+    train(plan(path, budget="10"), out, n_jobs=1)
+    before = (out / "line/seed-0.parquet").read_bytes()
+    for budget, trained in (("small", 2), ("2", 2), ("small", 0), ("10", 0)):
+        assert train(plan(path, budget=budget), out, n_jobs=1)["trained"] == trained
+    assert (out / "line/seed-0.parquet").read_bytes() == before
+    cells = load_study(out, points=200).cells
+    assert cells[["algorithm", "budget", "n_models"]].to_numpy().tolist() == [
+        ["line", budget, 2] for budget in ("small", "2", "10")
+    ]
+    with pytest.raises(ValueError, match=r"line has no budget large.*budgets\['large'\]"):
+        train(plan(path, budget="large"), out, n_jobs=1)
 
 
 def test_two_campaigns_cannot_write_one_algorithms_runs(method, tmp_path):

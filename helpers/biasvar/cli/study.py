@@ -10,7 +10,7 @@ _LISTED = 5
 
 def study(
     source: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="small-budget, srbench or a path.")
+        list[str], Argument(metavar="SOURCE...", help="small-budget, ladder, srbench or a path.")
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")] = Path("study.csv"),
     points: Annotated[
@@ -18,8 +18,9 @@ def study(
     ] = 10_000,
     seed: Annotated[int, Option(help="The seed of those points.")] = 0,
     jobs: Annotated[int, Option(help="Processes; -1 uses every core.")] = -1,
+    budget: Annotated[str, Option(help="Keep only this budget.", show_default="all")] = "",
 ) -> None:
-    """Write bias and variance per algorithm, problem and noise level.
+    """Write bias and variance per algorithm, problem, noise level and budget.
 
     The status of every input row goes beside it, into a file that ends in .runs.csv.
     """
@@ -32,7 +33,7 @@ def study(
         raise ValueError(f"--out {out} is a folder; give a file name such as study.csv")
     if {Path(item).resolve() for item in sources.split(source)} & {out.resolve(), audit.resolve()}:
         raise ValueError(f"--out {out} would overwrite a source")
-    result = load_study(source, points=points, seed=seed, n_jobs=jobs)
+    result = load_study(source, points=points, seed=seed, n_jobs=jobs, budget=budget)
 
     unused = result.unused()
     for status, count in result.statuses()[["status", "runs"]].itertuples(index=False):

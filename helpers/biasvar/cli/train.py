@@ -13,7 +13,8 @@ def train(
         list[str],
         Option(
             metavar="NAME...",
-            help="Operon, GP-GOMEA, AFP, AFP_FE, EPLEX, ITEA, gplearn, FFX, or your own .py file.",
+            help="Operon, GP-GOMEA, AFP, AFP_FE, EPLEX, ITEA, gplearn, FFX, DSR, AIFeynman, "
+            "or your own .py file.",
         ),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the runs go. Rerun to resume.")],
@@ -27,7 +28,11 @@ def train(
     search_seeds: Annotated[str, Option(help="Seeds of the search on each training set.")] = "0",
     rows: Annotated[int, Option(help="Training rows. SRBench has 10,000.")] = 500,
     budget: Annotated[
-        str, Option(help="small (about a second a fit), a multiple of it such as 10, or srbench.")
+        str,
+        Option(
+            help="small, medium or large (about 1, 8 and 64 seconds a fit), srbench, "
+            "or a multiple of small's generations such as 10."
+        ),
     ] = "small",
     timeout: Annotated[
         float | None,
@@ -37,12 +42,18 @@ def train(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
     ] = None,
+    python: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=PYTHON", help="Run these algorithms in another Python environment."),
+    ] = None,
 ) -> None:
     """Train symbolic regression algorithms under SRBench's protocol."""
     from biasvar.training import campaign, options
 
     names = [*algorithm, *context.args]
-    plan = options.campaign(names, problem, noise, seeds, search_seeds, rows, budget, timeout)
+    plan = options.campaign(
+        names, problem, noise, seeds, search_seeds, rows, budget, timeout, python or []
+    )
     counts = campaign.train(plan, out, jobs, scheduler)
     print(f"{counts['trained']} trained, {counts['failed']} failed, {counts['kept']} kept in {out}")
     if counts["failed"]:

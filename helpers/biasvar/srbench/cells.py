@@ -1,4 +1,4 @@
-"""The decomposition of one cell: the models of one algorithm, problem and noise level."""
+"""The decomposition of one cell: the models of one algorithm, problem, noise and budget."""
 
 import zlib
 from collections.abc import Sequence
@@ -13,8 +13,7 @@ from biasvar.decomposition import decompose
 from biasvar.srbench import protocol
 from biasvar.srbench.problems import Problem
 from biasvar.srbench.runs import audit
-from biasvar.symbolic import Model
-from biasvar.symbolic._constants import with_constants
+from biasvar.symbolic import Model, with_constants
 
 Floats = NDArray[np.float64]
 
@@ -31,6 +30,7 @@ COLUMNS = [
     *("reported_error", "reported_median_rmse", "points_dropped", "top_point_share"),
     *("flipped_squared_bias", "flipped_variance", "flip_p"),
     *(f"{check}_{term}" for check in ("clipped", "resampled") for term in _TERMS),
+    *("budget", "cpu_seconds"),
 ]
 AUDIT_COLUMNS = [
     *("status", "detail", "node_count", "constants", "truth_sd"),
@@ -67,7 +67,8 @@ def study_cell(
         return audited, None
     used = runs.loc[list(models)]
     sizes = pd.Series([model.size for model in models.values()], used.index, dtype=float)
-    row = used.iloc[0][CELL].to_dict() | {
+    row = used.iloc[0][[*CELL, "budget"]].to_dict() | {
+        "cpu_seconds": used["process_time"].dropna().median(),
         "n_models": len(models),
         "model_size": used["model_size"].fillna(sizes).median(),
         "node_count": sizes.median(),

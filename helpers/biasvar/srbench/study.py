@@ -1,24 +1,15 @@
-"""From runs to the study: a row per algorithm, problem and noise level. Slow, and so cached."""
+"""From runs to the study: a row per algorithm, problem, noise level and budget."""
 
 import difflib
-import hashlib
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
 
-import filelock
-import joblib
 import numpy as np
 import pandas as pd
-import scipy
 from numpy.typing import NDArray
-from tqdm import tqdm
 
-from biasvar._download import cache_dir
-from biasvar._paths import DATA
-from biasvar.srbench import cells, protocol
+from biasvar.srbench import cache, cells, protocol
 from biasvar.srbench.problems import load_problems
-from biasvar.srbench.runs import audit, sources
+from biasvar.srbench.runs import audit, budgets, sources
 from biasvar.symbolic import Model
 
 MIN_POINTS, MAX_POINTS = 200, 1_000_000
@@ -28,6 +19,10 @@ SMALL_BUDGET = (
     "These are biasvar's own runs: the same algorithms as in SRBench, but with about a second and "
     "a few hundred rows per fit. They are a small-budget study, and not SRBench's result."
 )
+LONGER_BUDGET = (
+    "These are biasvar's own runs: the same algorithms as in SRBench, but with up to about a "
+    "minute and a few hundred rows per fit. They are not SRBench's result."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +30,7 @@ class Study:
     """The tables of one study. docs/method.md explains their columns."""
 
     cells: pd.DataFrame
-    """A row per algorithm, problem and noise level."""
+    """A row per algorithm, problem, noise level and budget."""
     runs: pd.DataFrame
     """Every input row, with its ``status``, and its error as printed and as used."""
     algorithms: pd.DataFrame
@@ -50,8 +45,22 @@ class Study:
 
     @property
     def caveat(self) -> str:
-        """A warning to show with small-budget runs; empty for any others."""
-        return SMALL_BUDGET if self.runs["budget"].eq("small").any() else ""
+        """A warning to show with runs at biasvar's own budgets; empty for any others."""
+        if {"medium", "large"} & set(self.budgets):
+            return LONGER_BUDGET
+        return SMALL_BUDGET if "small" in self.budgets else ""
+
+    @property
+    def budgets(self) -> list[str]:
+        """From the least to the most. Runs that name none have the budget ``""``."""
+        return budgets.in_order(self.runs["budget"])
+
+    def at(self, budget: str) -> "Study":
+        """The runs and cells of one budget."""
+        if budget not in self.budgets:
+            raise ValueError(f"no runs have the budget {budget!r}; there are {self.budgets}")
+        runs, cells = (table[table["budget"].eq(budget)] for table in (self.runs, self.cells))
+        return replace(self, runs=runs, cells=cells.reset_index(drop=True))
 
     def statuses(self) -> pd.DataFrame:
         """How many rows ended with each status, and the first detail of each."""
@@ -99,6 +108,8 @@ class Study:
         runs = self.runs[match & self.runs["status"].isin(audit.USED)]
         if runs.empty:
             raise ValueError(f"no models of {algorithm} for {dataset} at noise {target_noise:g}")
+        if runs["budget"].nunique() > 1:
+            raise ValueError(f"{algorithm} has several budgets: choose one with `study.at(budget)`")
         return runs
 
     def models(self, algorithm: str, dataset: str, target_noise: float) -> list[Model]:
@@ -124,12 +135,18 @@ def load_study(
     points: int = 10_000,
     seed: int = 0,
     n_jobs: int = -1,
+    budget: str = "",
 ) -> Study:
     """Audit the runs in ``source``, and decompose the error of every cell on ``points`` points.
 
-    ``source`` is ``small-budget``, ``srbench``, a path, or a list of these.
+    ``source`` is ``small-budget``, ``ladder``, ``srbench``, a path, or a list of these.
+    ``budget`` keeps one of its budgets; ``top`` is the highest of each algorithm.
     """
-    return study_of(sources.load_runs(source), points, seed, n_jobs)
+    budget, items = str(budget).strip().lower(), sources.split(source)
+    if budget in ("medium", "large"):  # our own runs at these are the ladder's
+        items = ["ladder" if item == "small-budget" else item for item in items]
+    runs = sources.load_runs(items)
+    return study_of(budgets.choose(runs, budget) if budget else runs, points, seed, n_jobs)
 
 
 def study_of(
@@ -139,7 +156,7 @@ def study_of(
         raise ValueError(f"points must be between {MIN_POINTS} and {MAX_POINTS:,}, not {points}")
     if seed < 0:
         raise ValueError(f"the seed must be 0 or more, not {seed}")
-    audited, table = _cached(runs[runs["status"].eq("")], points, seed, n_jobs)
+    audited, table = cache.audit_and_cells(runs[runs["status"].eq("")], points, seed, n_jobs)
     runs = runs.join(audited.drop(columns=["status", "detail"]))
     runs.loc[audited.index, ["status", "detail"]] = audited[["status", "detail"]]
 
@@ -148,51 +165,7 @@ def study_of(
     out = runs["algorithm"].isin(reasons.index) & runs["status"].isin(audit.USED)
     runs.loc[out, "status"] = "excluded"
     runs.loc[out, "detail"] = runs.loc[out, "algorithm"].map(reasons).astype(str)
-    table = table[~table["algorithm"].isin(reasons.index)].reset_index(drop=True)
+    table = table[~table["algorithm"].isin(reasons.index)]
+    table = table.sort_values("budget", key=lambda b: b.map(budgets.in_order(b).index))
+    table = table.sort_values(cells.CELL, kind="stable", ignore_index=True)
     return Study(table, runs, algorithms, points, seed)
-
-
-def _cached(runs: pd.DataFrame, points: int, seed: int, n_jobs: int) -> Any:
-    key = hashlib.sha256(f"{points} {seed} {np.__version__} {scipy.__version__}".encode())
-    key.update(pd.util.hash_pandas_object(runs.drop(columns=["source", "row"])).to_numpy().data)
-    package = Path(__file__).parents[1]
-    here = ("runs/audit", "cells", "problems", "protocol", "runs/retuning", "study")
-    code = [package / "srbench" / f"{name}.py" for name in here]
-    code += [*sorted(package.glob("symbolic/*.py")), package / "decomposition.py"]
-    for path in (*code, DATA / "feynman.csv"):
-        key.update(path.read_bytes())
-    folder = cache_dir() / f"study-pandas-{pd.__version__}"
-    folder.mkdir(parents=True, exist_ok=True)
-    memory = joblib.Memory(folder, verbose=0)
-    # Notebooks that run side by side wait for the first, in place of repeating its work.
-    with filelock.FileLock(folder / f"{key.hexdigest()[:2]}.lock"):
-        cached = memory.cache(_keyed, ignore=["arguments"])
-        return cached(key.hexdigest(), (runs, points, seed, n_jobs))
-
-
-def _keyed(key: str, arguments: tuple[Any, ...]) -> Any:
-    return compute(*arguments)
-
-
-def compute(
-    runs: pd.DataFrame, points: int, seed: int, n_jobs: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The audit columns of each run, and the cells. A process holds one cell at a time."""
-    problems = load_problems()
-    # By problem first, so that neighbouring cells share their points.
-    groups = runs.groupby(["dataset", "algorithm", "target_noise"])
-    work = (
-        joblib.delayed(cells.study_cell)(group, problems[key[0]], points, seed)
-        for key, group in groups
-    )
-    # Starting processes takes longer than a few cells do.
-    results = joblib.Parallel(n_jobs if len(runs) > 300 else 1, return_as="generator")(work)
-    audited: dict[Any, dict[str, Any]] = {}
-    rows = []
-    for audits, row in tqdm(results, total=groups.ngroups, unit="cell", disable=None):
-        audited |= audits
-        rows += [row] if row else []
-    frame = pd.DataFrame(list(audited.values()), index=list(audited), columns=cells.AUDIT_COLUMNS)
-    numbers = dict.fromkeys(set(cells.AUDIT_COLUMNS) - {"status", "detail", "constants"}, float)
-    table = pd.DataFrame(rows, columns=cells.COLUMNS).sort_values(cells.CELL, ignore_index=True)
-    return frame.astype(numbers), table

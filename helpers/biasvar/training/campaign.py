@@ -3,9 +3,9 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,8 @@ class Campaign:
     rows: int = 500
     budget: str = "small"
     timeout: float = 600
+    pythons: Mapping[str, str] = field(default_factory=dict)
+    """The interpreter of each algorithm that does not run in ours."""
 
     def __post_init__(self) -> None:
         if not 10 <= self.rows <= MAX_ROWS:
@@ -44,8 +46,9 @@ class Campaign:
             raise ValueError(f"a noise level must be 0 or more, not {list(self.noise_levels)}")
         if not 0 < self.timeout < 1e7:
             raise ValueError(f"the timeout must be between 0 and 1e7 seconds, not {self.timeout}")
-        if len(set(map(algorithms.name_of, self.algorithms))) < len(self.algorithms):
-            raise ValueError("two method files have the same name; rename one")
+        names = Counter(algorithms.name_of(name).lower() for name in self.algorithms)
+        if twice := [name for name, count in names.items() if count > 1]:
+            raise ValueError(f"two algorithms have the same name, {twice[0]}; rename one")
         if (runs := math.prod(map(len, self._axes()))) > MAX_RUNS:
             raise ValueError(f"that is {runs:,} runs; the limit is {MAX_RUNS:,}")
 
@@ -55,7 +58,8 @@ class Campaign:
         return self.search_seeds, self.seeds, self.noise_levels, self.problems, self.algorithms
 
     def request(self, algorithm: str) -> Request:
-        return {"algorithm": algorithm, "budget": self.budget, "timeout": self.timeout}
+        how = {"budget": self.budget, "timeout": self.timeout}
+        return how | {"algorithm": algorithm, "python": self.pythons.get(algorithm)}
 
     def fits(self) -> Iterator[Request]:
         for search_seed, seed, noise, problem, algorithm in product(*self._axes()):
@@ -67,7 +71,6 @@ def train(
     campaign: Campaign, out: Path, n_jobs: int = -1, scheduler: str | None = None
 ) -> Counter[str]:
     """Do the fits that ``out`` lacks, and count those ``kept``, ``trained`` and ``failed``."""
-    folders = {name: out / algorithms.name_of(name) for name in campaign.algorithms}
     with ExitStack() as stack:
         execute = stack.enter_context(_dask(scheduler) if scheduler else _local(n_jobs))
         settings = {}
@@ -75,12 +78,16 @@ def train(
             if problem := reply.get("refusal") or reply.get("failure"):
                 crashed = f"cannot load {request['algorithm']}: " if "failure" in reply else ""
                 raise ValueError(crashed + problem)
+            if not reply["dialect"]:  # each run's string then decides
+                del reply["dialect"]
             fixed = {"budget": campaign.budget, "rows": campaign.rows}
             settings[request["algorithm"]] = fixed | reply
 
-        done = set()
-        for name, folder in folders.items():
-            stack.enter_context(_locked(folder))
+        done, folders = set(), {}
+        for name in campaign.algorithms:
+            home = out / algorithms.name_of(name)
+            stack.enter_context(_locked(home))
+            folder = folders[name] = run_files.folder_of(home, campaign.budget)
             stored = run_files.read(folder)
             for run in stored:
                 _require_same(settings[name], run, f"{folder} holds runs with other settings")

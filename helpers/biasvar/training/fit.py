@@ -1,52 +1,46 @@
-"""One fit: train, print the model, and score it with the library's own predictions."""
+"""Our side of one fit: the data that a worker gets, and the scores of what it sends back."""
 
-import inspect
-import random
-import time
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from biasvar.srbench import catalogue, protocol
-from biasvar.training import algorithms
+from biasvar.symbolic import DIALECTS, parse
+from biasvar.training.methods._scaling import unrounded
+from biasvar.training.worker.wire import pack, unpack
 
 
-def fit(
-    algorithm: str, budget: str, rows: int, problem: str, noise: float, seed: int, search_seed: int
-) -> dict[str, Any]:
-    method = algorithms.load(algorithm)
-    data = catalogue.draw(problem, noise, seed, rows)
-    est = algorithms.estimator(algorithm, budget)
-    _seed(method, est, protocol.library_seed(problem, seed, search_seed))
-
-    # Every library gets row-major copies: some assume that order, and some edit their input.
-    X_train, y_train = data.X_train.copy(), data.y_train.copy()
-    if hasattr(method, "pre_train"):
-        method.pre_train(est, X_train, y_train)
-    cpu, wall = time.process_time(), time.perf_counter()
-    est.fit(X_train, y_train)
-    result: dict[str, Any] = {
-        "process_time": round(time.process_time() - cpu, 2),
-        "time_time": round(time.perf_counter() - wall, 2),
+def task(problem: str, data: protocol.Split, seed: int, search_seed: int) -> dict[str, Any]:
+    return {name: pack(getattr(data, name)) for name in ("X_train", "y_train", "X_test")} | {
+        "variables": catalogue.find(problem).variables,
+        "seed": protocol.library_seed(problem, seed, search_seed),
     }
 
-    takes_X = "X" in inspect.signature(method.model).parameters
-    result["symbolic_model"] = str(method.model(est, X_train) if takes_X else method.model(est))
-    if getattr(method, "complexity", None):
-        result["model_size"] = int(method.complexity(est))
-    for part, X, y in (("train", data.X_train, data.y_train), ("test", data.X_test, data.y_test)):
-        errors = np.asarray(est.predict(X.copy()), dtype=float).reshape(y.shape) - y
-        result[f"mse_{part}"] = float(np.mean(errors**2))
-        result[f"mae_{part}"] = float(np.mean(np.abs(errors)))
-        result[f"r2_{part}"] = float(1 - np.mean(errors**2) / np.var(y))
-    return result
+
+@np.errstate(all="ignore")
+def scored(reply: dict[str, Any], name: str, problem: str, data: protocol.Split) -> dict[str, Any]:
+    """A worker's reply, with scores in place of its library's predictions."""
+    for part, packed in reply.pop("predictions", {}).items():
+        y, predictions = getattr(data, f"y_{part}"), unpack(packed).ravel()
+        if predictions.size not in (1, len(y)):
+            return reply | {"failure": f"{predictions.size} predictions for {len(y)} rows"}
+        errors = predictions - y
+        reply[f"mse_{part}"] = float(np.mean(errors**2))
+        reply[f"mae_{part}"] = float(np.mean(np.abs(errors)))
+        reply[f"r2_{part}"] = float(1 - np.mean(errors**2) / np.var(y))
+        if part == "train" and name == reply["dialect"] == "GP-GOMEA":
+            reply["symbolic_model"] = unrounded(reply["symbolic_model"], data.X_train, predictions)
+    if reply.get("dialect") == "":
+        reply["dialect"] = _dialect(reply.get("symbolic_model", ""), name, problem)
+    return reply
 
 
-def _seed(method: Any, est: Any, value: int) -> None:
-    random.seed(value)
-    np.random.seed(value)  # noqa: NPY002 - for libraries that draw from the global generator
-    if callable(getattr(method, "seed", None)):
-        method.seed(est, value)
-    else:
-        names = [name for name in est.get_params() if name.split("__")[-1] == "random_state"]
-        est.set_params(**dict.fromkeys(names, value))
+def _dialect(text: str, name: str, problem: str) -> str:
+    """SRBench's file for a library that we know prints either as that library does, or plainly."""
+    for dialect in DIALECTS:
+        if dialect.lower() == name.lower():
+            with suppress(ValueError):
+                parse(text, catalogue.find(problem).variables, dialect)
+                return dialect
+    return "plain"

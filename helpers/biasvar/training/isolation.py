@@ -1,37 +1,46 @@
 """Run fits in child processes, so that a crash or a hang costs one run and not the campaign.
 
-The children are plain subprocesses, because a Dask worker is a daemon, and ``multiprocessing``
-lets no daemon have children.
+The children are plain subprocesses, because they may be another Python, and because a Dask worker
+is a daemon, which ``multiprocessing`` lets have no children.
 """
 
 import atexit
 import contextlib
 import json
 import os
-import queue
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
-# GP-GOMEA leaks memory, and starting a child takes a second or two.
+from biasvar.srbench import catalogue
+from biasvar.training import fit
+from biasvar.training.algorithms import BUILT_IN, name_of
+
+# GP-GOMEA leaks memory, and starting a child takes up to twenty seconds.
 _FITS_PER_CHILD = 300
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, python: str) -> None:
         self.fits = 0
-        # In a session of its own, so that Ctrl-C does not look like a fit that crashed.
+        # As in an activated environment, a library finds the programs that came with it.
+        programs = os.pathsep.join([str(Path(python).parent), *os.get_exec_path()])
+        # In a group of its own, so that Ctrl-C does not look like a fit that crashed. A session
+        # of its own would do that too, but on Linux it escapes `nice`.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "biasvar.training.worker"],
+            [python, Path(__file__).with_name("worker") / "start.py"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | {"PATH": programs},
             text=True,
-            start_new_session=True,
+            process_group=0,
         )
+        _children.add(self)
 
     def ask(self, request: dict[str, Any]) -> str:
         """The reply, or an empty string if the child died."""
@@ -40,7 +49,8 @@ class _Child:
         self.fits += 1
         with contextlib.suppress(OSError):
             print(json.dumps(request), file=self.process.stdin, flush=True)
-        return self.process.stdout.readline()
+        # An environment may print a greeting before the worker has started.
+        return next((line for line in self.process.stdout if line.startswith('{"')), "")
 
     def stop(self) -> None:
         _children.discard(self)
@@ -50,16 +60,31 @@ class _Child:
 
 
 _children: set[_Child] = set()
-_idle: queue.SimpleQueue[_Child] = queue.SimpleQueue()
+_idle: defaultdict[tuple[str, str], list[_Child]] = defaultdict(list)
 
 
 def run_isolated(request: dict[str, Any]) -> dict[str, Any]:
-    """A child's reply to ``request``, or a ``failure`` that says how the child ended."""
+    """The scored fit that ``request`` asks for, or, if it names no problem, the settings."""
+    if "problem" not in request:
+        return _ask(request)
+    data = catalogue.draw(request["problem"], request["noise"], request["seed"], request["rows"])
+    task = fit.task(request["problem"], data, request["seed"], request["search_seed"])
+    reply = _ask(request | {"task": task})
+    return fit.scored(reply, name_of(request["algorithm"]), request["problem"], data)
+
+
+def _ask(request: dict[str, Any]) -> dict[str, Any]:
+    """A child's reply, or a ``failure`` that says how the child ended."""
+    python = request.get("python") or sys.executable
+    # A method file has its children to itself: two may import different modules of one name.
+    idle = _idle[python, "" if request["algorithm"] in BUILT_IN else request["algorithm"]]
     try:
-        child = _idle.get_nowait()
-    except queue.Empty:
-        child = _Child()
-        _children.add(child)
+        child = idle.pop()
+    except IndexError:
+        try:
+            child = _Child(python)
+        except OSError as error:
+            return {"refusal": f"cannot start {python}: {error.strerror}"}
     start = time.monotonic()
     reply = child.ask(request)
     if not reply:
@@ -69,7 +94,7 @@ def run_isolated(request: dict[str, Any]) -> dict[str, Any]:
             return {"failure": f"no result after {request['timeout']:g} seconds"}
         return {"failure": f"the process crashed with exit code {code}"}
     if child.fits < _FITS_PER_CHILD:
-        _idle.put(child)
+        idle.append(child)
     else:
         child.stop()
     return dict(json.loads(reply))
@@ -77,7 +102,8 @@ def run_isolated(request: dict[str, Any]) -> dict[str, Any]:
 
 @atexit.register
 def stop_children() -> None:
-    while not _idle.empty():
-        _idle.get().stop()
+    for idle in list(_idle.values()):
+        while idle:
+            idle.pop().stop()
     for child in list(_children):
         child.process.kill()

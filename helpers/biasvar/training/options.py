@@ -9,6 +9,10 @@ from collections.abc import Sequence
 from biasvar.srbench import catalogue
 from biasvar.training import algorithms
 from biasvar.training.campaign import MAX_RUNS, Campaign
+from biasvar.training.methods import RUNGS
+
+# Multiples of the small budget's. SRBench stops its searches after eight hours.
+_TIMEOUTS = dict(zip(RUNGS, (1, 2, 8, 54), strict=True))
 
 
 def campaign(
@@ -20,14 +24,15 @@ def campaign(
     rows: int,
     budget: str,
     timeout: float | None,
+    pythons: Sequence[str] = (),
 ) -> Campaign:
     budget = _budget(budget)
     if timeout is None:
-        # SRBench stops its searches after eight hours.
-        factor = {"small": 1, "srbench": 54}.get(budget) or max(1, float(budget))
+        factor = _TIMEOUTS.get(budget) or max(1, float(budget))
         timeout = max(600 * factor, 0.5 * rows)
+    chosen = list(dict.fromkeys(map(algorithms.resolve, _items(names, "--algorithm"))))
     return Campaign(
-        algorithms=list(dict.fromkeys(map(algorithms.resolve, _items(names, "--algorithm")))),
+        algorithms=chosen,
         problems=_problems(_items(problems, "--problem")),
         noise_levels=list(dict.fromkeys(map(_noise, _items(noise, "--noise")))),
         seeds=_seeds(seeds, "--seeds"),
@@ -35,7 +40,34 @@ def campaign(
         rows=rows,
         budget=budget,
         timeout=timeout,
+        pythons=_pythons(pythons, chosen),
     )
+
+
+def _pythons(pairs: Sequence[str], chosen: list[str]) -> dict[str, str]:
+    known = {algorithms.name_of(algorithm).lower(): algorithm for algorithm in chosen}
+    # One list of environments may serve commands that train only some of the built-in algorithms.
+    known = {name.lower(): name for name in algorithms.BUILT_IN} | known
+    given = {}
+    for pair in pairs:
+        names, equals, python = pair.partition("=")
+        if not equals or not python.strip():
+            raise ValueError(f"--python takes NAME=PYTHON, such as DSR=dsr-env, not {pair!r}")
+        for name in _items([names], "the name in --python"):
+            algorithm = (
+                algorithms.resolve(name) if name.endswith(".py") else known.get(name.lower())
+            )
+            if algorithm not in known.values():
+                trained = ", ".join(map(algorithms.name_of, chosen))
+                raise ValueError(f"--python names {name}, but the algorithms are {trained}")
+            given[algorithm] = python.strip()
+    found = {
+        name: algorithms.interpreter(given[name])
+        if name in given
+        else algorithms.python_named_in(name)
+        for name in chosen
+    }
+    return {name: python for name, python in found.items() if python}
 
 
 def _items(values: Sequence[str], option: str) -> list[str]:
@@ -76,12 +108,12 @@ def _seeds(text: str, option: str) -> list[int]:
 
 
 def _budget(text: str) -> str:
-    if text.lower() in ("small", "srbench"):
+    if text.lower() in RUNGS:
         return text.lower()
     try:
         factor = float(text)
     except ValueError:
         factor = math.nan
     if not 0 < factor < math.inf:
-        raise ValueError(f"--budget is small, srbench or a multiple of small, not {text!r}")
+        raise ValueError(f"--budget is {', '.join(RUNGS)} or a multiple of small, not {text!r}")
     return "small" if factor == 1 else f"{factor:g}"

@@ -53,6 +53,13 @@ def holds_runs(folder: Path) -> bool:
     return any(folder.glob("seed-*.parquet")) or any(folder.glob("pending/*.run"))
 
 
+def folder_of(home: Path, budget: str) -> Path:
+    """Where an algorithm's runs at ``budget`` go. Its first budget has its folder to itself."""
+    further = home / f"budget-{budget}"
+    taken = any(run["budget"] != budget for run in read(home))
+    return further if taken or holds_runs(further) else home
+
+
 def read(folder: Path) -> list[Run]:
     """Every run in one algorithm's folder. Safe while a campaign is writing to it."""
     # Pending runs first: one that is merged meanwhile then turns up in its Parquet file.

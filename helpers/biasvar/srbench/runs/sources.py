@@ -23,8 +23,12 @@ PUBLISHED_URL = (
 PUBLISHED_SHA256 = "ec4d843c511d957d3f97f2497045d94b71da4095da486eab4d1cfad4ef0a73ad"
 
 DROPPED_BY_THE_PAPER = ("BSR", "FEAT", "MRGP", "SBP-GP")
-_NAMED = {"small-budget": "biasvar's small-budget runs", "srbench": "SRBench's published runs"}
-_NUMBERS = ("target_noise", "feature_noise", "mse_test", "model_size")
+_NAMED = {
+    "small-budget": "biasvar's small-budget runs",
+    "ladder": "biasvar's ladder of budgets",
+    "srbench": "SRBench's published runs",
+}
+_NUMBERS = ("target_noise", "feature_noise", "mse_test", "model_size", "process_time")
 _NOTHING = ("", "n/a", "#n/a", "na", "nan", "none", "null", "not implemented")
 
 
@@ -45,7 +49,11 @@ def split(source: Source) -> list[str]:
         for item in ([part] if Path(part).exists() else part.split(","))
     ]
     if not any(items):
-        raise ValueError("the source is empty; give small-budget, srbench or a path")
+        raise ValueError("the source is empty; give small-budget, ladder, srbench or a path")
+    # One's own folder called `ladder` comes before ours.
+    items = [
+        f"./{item}" if item.lower() == "ladder" and Path(item).exists() else item for item in items
+    ]
     return [item.lower() if item.lower() in _NAMED else item for item in items if item]
 
 
@@ -60,8 +68,17 @@ def name_of_all(source: Source) -> str:
 
 def load_runs(source: Source) -> pd.DataFrame:
     """Every row of every source. ``status`` is empty for the rows that go on to the audit."""
-    tables = [readers.read(_path(item)).assign(source=name_of(item)) for item in split(source)]
+    tables = [_read(item).assign(source=name_of(item)) for item in split(source)]
     return tidy(pd.concat([table.astype(object) for table in tables], ignore_index=True))
+
+
+def _read(source: str) -> pd.DataFrame:
+    if source != "ladder":
+        return readers.read(_path(source))
+    # The first rung is the small-budget study, on the ladder's problems and noise level.
+    first, rest = readers.read(DATA / "runs"), readers.read(DATA / "ladder")
+    shared = first.merge(rest[["dataset", "target_noise"]].drop_duplicates())
+    return pd.concat([shared, rest], ignore_index=True)
 
 
 def _path(source: str) -> Path:
@@ -89,7 +106,8 @@ def tidy(raw: pd.DataFrame) -> pd.DataFrame:
         mse_test=numbers["mse_test"].where(numbers["mse_test"] >= 0),
         model_size=numbers["model_size"].where(numbers["model_size"].between(0, 1e12)),
         own_test_rows=text["format_version"].ne("") & text["random_state"].str.match(r"\d{1,9}\b"),
-        budget=text["budget"],
+        budget=text["budget"].str.lower().str.replace(r"^(\d+)\.0$", r"\1", regex=True),
+        process_time=numbers["process_time"].where(numbers["process_time"] >= 0),
         status="",
         detail="",
     )
@@ -126,7 +144,7 @@ def tidy(raw: pd.DataFrame) -> pd.DataFrame:
     return runs
 
 
-_KEY = ("algorithm", "dataset", "target_noise", "random_state", "search_seed")
+_KEY = ("algorithm", "dataset", "target_noise", "budget", "random_state", "search_seed")
 
 
 def _algorithms(names: "pd.Series[str]") -> "pd.Series[str]":
@@ -139,9 +157,9 @@ def _algorithms(names: "pd.Series[str]") -> "pd.Series[str]":
 
 def _keep_settings_apart(runs: pd.DataFrame, settings: "pd.Series[str]") -> None:
     """An algorithm that a later source ran with other settings is another algorithm."""
-    first = settings.groupby(runs["algorithm"]).transform("first")
-    first_source = runs.groupby("algorithm")["source"].transform("first")
-    other = settings.ne(first) & (runs["source"].ne(first_source) | runs["own_test_rows"])
+    later = runs["source"].ne(runs.groupby("algorithm")["source"].transform("first"))
+    first = settings.mask(later).groupby([runs["algorithm"], runs["budget"]]).transform("first")
+    other = settings.ne(first) & (later | runs["own_test_rows"])
     runs.loc[other, "algorithm"] += " (" + runs.loc[other, "source"] + ")"
 
 

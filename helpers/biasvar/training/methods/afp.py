@@ -1,6 +1,6 @@
 """AFP: age-fitness Pareto optimisation (Schmidt and Lipson 2011), as ellyn implements it."""
 
-from biasvar.training.methods import _ellyn
+from . import _ellyn
 
 version, model, complexity = _ellyn.version, _ellyn.model, _ellyn.complexity
 est = _ellyn.estimator(selection="afp")

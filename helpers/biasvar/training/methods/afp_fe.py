@@ -1,6 +1,6 @@
 """AFP_FE: AFP with co-evolved fitness estimates (Schmidt and Lipson 2008), in ellyn."""
 
-from biasvar.training.methods import _ellyn
+from . import _ellyn
 
 version, model, complexity = _ellyn.version, _ellyn.model, _ellyn.complexity
 est = _ellyn.estimator(

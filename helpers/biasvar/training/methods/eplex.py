@@ -1,6 +1,6 @@
 """EPLEX: epsilon-lexicase selection (La Cava, Spector and Danai 2016), in ellyn."""
 
-from biasvar.training.methods import _ellyn
+from . import _ellyn
 
 version, model, complexity = _ellyn.version, _ellyn.model, _ellyn.complexity
 est = _ellyn.estimator(selection="epsilon_lexicase")

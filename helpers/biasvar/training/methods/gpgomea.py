@@ -3,11 +3,7 @@
 import ctypes
 from importlib import metadata
 
-import numpy as np
-from numpy.typing import NDArray
 from pyGPGOMEA import GPGOMEARegressor
-
-from biasvar.training.methods._scaling import unrounded
 
 version = f"pyGPGOMEA {metadata.version('pyGPGOMEA')}"
 est = GPGOMEARegressor(
@@ -35,8 +31,8 @@ def seed(est: GPGOMEARegressor, value: int) -> None:
     ctypes.CDLL(None).srand(value)
 
 
-def model(est: GPGOMEARegressor, X: NDArray[np.float64]) -> str:
-    return unrounded(str(est.get_model()), X, np.ravel(est.predict(X.copy())))
+def model(est: GPGOMEARegressor) -> str:
+    return str(est.get_model())
 
 
 def complexity(est: GPGOMEARegressor) -> int:

@@ -1,4 +1,6 @@
-"""The process in which fits run: one JSON request a line in, one JSON reply a line out."""
+"""One JSON request a line in, one JSON reply a line out."""
+
+from __future__ import annotations
 
 import faulthandler
 import json
@@ -7,27 +9,26 @@ import sys
 import warnings
 from typing import Any
 
-from biasvar.training import algorithms
-from biasvar.training.fit import fit
-
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     # A library that cannot be loaded is a fault of the installation, and no result of a run.
     try:
-        description = algorithms.describe(request["algorithm"], request["budget"])
+        from . import fitting, method
+
+        choice = request["algorithm"], request["budget"], request["timeout"]
+        description = method.describe(*choice)
     except ValueError as error:
         return {"refusal": str(error)}
     except Exception as error:
         return {"refusal": f"cannot load {request['algorithm']}: {type(error).__name__}: {error}"}
-    timeout = request.pop("timeout")
-    if "problem" not in request:
+    if "task" not in request:
         return description
     # This watchdog is a C thread, so it also ends a fit that is stuck inside compiled code.
-    faulthandler.dump_traceback_later(timeout, exit=True)
+    faulthandler.dump_traceback_later(request["timeout"], exit=True)
     try:
-        return description | fit(**request)
+        return {**description, **fitting.fit(*choice, request["task"])}
     except (Exception, SystemExit) as error:
-        return description | {"failure": f"{type(error).__name__}: {error}"[:500]}
+        return {**description, "failure": f"{type(error).__name__}: {error}"[:500]}
     finally:
         faulthandler.cancel_dump_traceback_later()
 
@@ -41,7 +42,3 @@ def main() -> None:
     warnings.simplefilter("ignore")
     for line in requests:
         print(json.dumps(_answer(json.loads(line))), file=replies, flush=True)
-
-
-if __name__ == "__main__":
-    main()

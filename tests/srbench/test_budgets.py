@@ -1,0 +1,79 @@
+import pandas as pd
+import pytest
+
+from biasvar.srbench import cache, load_study
+from biasvar.srbench.runs import budgets, sources
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    """A file of runs, from (algorithm, budget, how far each model is off, its seconds)."""
+    monkeypatch.setenv("BIASVAR_CACHE", str(tmp_path / "cache"))
+
+    def write(name, *cells):
+        rows = [
+            (algorithm, "feynman_I_12_1", 0.1, seed, f"x0*x1 + {off}", budget, seconds + seed**2)
+            for algorithm, budget, off, seconds in cells
+            for seed in range(3)
+        ]
+        columns = "algorithm dataset target_noise random_state symbolic_model budget process_time"
+        pd.DataFrame(rows, columns=columns.split()).to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    return write
+
+
+RUNGS = [("a", "large", 1, 60), ("a", "small", 3, 1), ("a", "Medium", 2, 8), ("b", "small", 4, 1)]
+
+
+def rows(study, *columns):
+    return study.cells[list(columns)].round(6).to_numpy().tolist()
+
+
+def test_each_budget_is_a_cell_with_its_median_seconds(save):
+    study = load_study(save("rungs.csv", *RUNGS), points=200)
+    assert rows(study, "algorithm", "budget", "error", "cpu_seconds") == [
+        ["a", "small", 9, 2],
+        ["a", "medium", 4, 9],
+        ["a", "large", 1, 61],
+        ["b", "small", 16, 2],
+    ]
+    with pytest.raises(ValueError, match="several budgets"):
+        study.models("a", "feynman_I_12_1", 0.1)
+    _, predictions, truth = study.at("medium").predictions("a", "feynman_I_12_1", 0.1)
+    assert predictions - truth == pytest.approx(2)
+
+
+def test_a_budget_is_chosen_and_ones_own_runs_stay_beside_it(save):
+    source = [save("rungs.csv", *RUNGS), save("mine.csv", ("mine", "", 5, 1))]
+
+    def at(budget):
+        return rows(load_study(source, points=200, budget=budget), "algorithm", "error")
+
+    assert at("medium") == [["a", 4], ["mine", 25]]
+    assert at("top") == [["a", 1], ["b", 16], ["mine", 25]]
+    with pytest.raises(ValueError, match="'huge'; the source has small, medium, large"):
+        at("huge")
+
+
+def test_budgets_are_ordered_by_size():
+    order = ["", "0.5", "small", "2", "medium", "10", "large", "100", "srbench"]
+    assert budgets.in_order(sorted(order)) == order
+
+
+def test_adding_runs_computes_only_those(save, monkeypatch):
+    seen, compute = [], cache.compute
+    monkeypatch.setattr(cache, "compute", lambda *a: seen.append(len(a[0])) or compute(*a))
+    ours, mine = save("rungs.csv", *RUNGS), save("mine.csv", ("mine", "", 5, 1))
+    alone, both = load_study(ours, points=200), load_study([mine, ours], points=200)
+    load_study(ours, points=200, budget="large")
+    assert seen == [12, 3]
+    pd.testing.assert_frame_equal(both.cells[:4], alone.cells)
+    assert both.runs["used_rmse"][::3].tolist() == pytest.approx([5, 1, 3, 2, 4])
+
+
+def test_ones_own_folder_called_ladder_is_still_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert sources.name_of_all("ladder") == "biasvar's ladder of budgets"
+    (tmp_path / "ladder").mkdir()
+    assert sources.name_of_all("ladder") == "ladder"
