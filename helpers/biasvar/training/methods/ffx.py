@@ -9,6 +9,8 @@ from ffx import FFXRegressor
 from ffx.core import FFXBuildStrategy, bases, model_factories
 from sklearn.linear_model import ElasticNet
 
+from . import RUNGS
+
 # The package abandons a regression after five seconds, so its result would depend on the load.
 model_factories.ElasticNetWithTimeout = ElasticNet
 # It prints the thresholds of hinges to three digits, but computes with all of them.
@@ -29,7 +31,8 @@ class _FFX(FFXRegressor):  # type: ignore[misc]
 
 version = f"ffx {metadata.version('ffx')}"
 est = _FFX()
-budgets = {"small": {"num_alphas": 250}, "srbench": {"num_alphas": 1000}}
+# There is no search to lengthen, so every higher rung is SRBench's setting.
+budgets = {name: {"num_alphas": 250 if name == "small" else 1000} for name in RUNGS}
 effort = "num_alphas"
 
 
