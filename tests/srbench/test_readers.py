@@ -1,5 +1,7 @@
 """Files of runs, as they lie on disk."""
 
+import pytest
+
 from biasvar.srbench.runs import readers, run_files
 
 RUN = {"algorithm": "A", "dataset": "d", "target_noise": 0.0, "random_state": 3, "search_seed": 0}
@@ -20,3 +22,22 @@ def test_a_table_may_give_the_budget_and_the_seconds(tmp_path):
         "algorithm;dataset;target_noise;symbolic_model;budget;process_time\nA;d;0,1;x0;long;7,5\n"
     )
     assert list(readers.read(path).loc[0, ["budget", "process_time"]]) == ["long", "7.5"]
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [
+        (",", ["0.1", '"1,234.5"', '"1,200"']),
+        (",", ['"0,1"', '"1234,5"', "1200"]),
+        (";", ["0,1", "1.234,5", "1.200"]),
+        ("\t", ["0,1", "1\u202f234,5", "1\xa0200"]),
+        (";", ["0.1", "1234,500", "1.2e+3"]),
+    ],
+)
+def test_numbers_are_read_in_the_files_own_style(tmp_path, separator, cells):
+    names = ["algorithm", "dataset", "symbolic_model", "target_noise", "mse_test", "model_size"]
+    rows = [separator.join(row) for row in (names, ["A", "d", "x0", *cells])]
+    path = tmp_path / "runs.csv"
+    path.write_text("# algorithm, dataset and more\n" * 30 + "\n".join(rows), "utf-8")
+    run = readers.read(path).iloc[0]
+    assert (*map(float, run[names[3:]]), run["row"]) == (0.1, 1234.5, 1200, "line 32")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasvar import load_table
-from biasvar.tables import _read, data_name, is_classification, is_tutorial
+from biasvar.tables import _read, column_report, data_name, is_classification, is_tutorial
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -34,6 +34,8 @@ def save(tmp_path):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         elif name.endswith(".xlsx"):
             content.to_excel(path, index=False)
+        elif name.endswith(".parquet"):
+            content.to_parquet(path)
         else:
             content.to_csv(path, index=False)
         return path
@@ -45,13 +47,14 @@ def assert_loads_as(expected, path, **options):
     X, y = load_table(path, "churn", **options)
     found = X.assign(churn=y).to_dict("list")
     pd.testing.assert_frame_equal(pd.DataFrame(found), pd.DataFrame(expected.to_dict("list")))
+    return " ".join(X.attrs["notes"])
 
 
-def advised(path, **options):
-    """The options that the refusal tells a notebook's user to pass first."""
+def advised(path, nth=0, **options):
+    """The options that the refusal tells a notebook's user to pass."""
     with pytest.raises(ValueError, match="-p read_options") as refusal:
         load_table(path, "churn", **options)
-    quoted = re.search(r"-p read_options ('.*?}')\)", str(refusal.value))[1]
+    quoted = re.findall(r"-p read_options ('.*?}')\)", str(refusal.value))[nth]
     return json.loads(shlex.split(quoted)[0])
 
 
@@ -97,7 +100,10 @@ SAME = {
     "clean": TEXT,
     "semicolons": CLEAN.to_csv(index=False, sep=";"),
     "tabs": CLEAN.to_csv(index=False, sep="\t"),
+    "bars": CLEAN.to_csv(index=False, sep="|"),
+    "spaces": CLEAN.to_csv(index=False, sep=" "),
     "byte-order mark": "\ufeff" + TEXT,
+    "CR": TEXT.replace("\n", "\r"),
     "CRLF": TEXT.replace("\n", "\r\n"),
     "empty lines": TEXT.replace("\n", "\n\n"),
     "empty line first": "\n" + TEXT,
@@ -111,6 +117,7 @@ SAME = {
     "day first": CLEAN.to_csv(index=False, date_format="%d/%m/%Y"),
     "month first": CLEAN.to_csv(index=False, date_format="%m/%d/%y"),
     "month names": CLEAN.to_csv(index=False, date_format="%d %b %Y"),
+    "short month names": CLEAN.to_csv(index=False, date_format="%d-%b-%y"),
     "time zone": CLEAN.to_csv(index=False, date_format="%Y-%m-%dT01:00:00+01:00"),
     "footnote": TEXT + "Source: our own records\n",
 }
@@ -121,35 +128,97 @@ def test_a_file_as_people_save_it_gives_the_clean_result(save, content):
     assert_loads_as(CLEAN, save(content))
 
 
-@pytest.mark.parametrize("name", ["table.xlsx", "table.csv.gz"])
+@pytest.mark.parametrize("name", ["table.xlsx", "table.csv.gz", "table.zip", "table.parquet"])
 def test_other_containers(save, name):
     assert_loads_as(CLEAN, save(CLEAN, name))
 
 
-ADVISED = {
-    "title": "Our customers\n" + TEXT,
-    "padded title": "Our customers,,,,\n" + TEXT,
-    "sep line": "sep=,\n" + TEXT,
-    "decimal comma": CLEAN.to_csv(index=False, sep=";", decimal=","),
-    "thousands": priced("{:,}".format).to_csv(index=False),
-    "spaces": priced(lambda v: german(v).replace(".", "\u202f")).to_csv(index=False),
-    "German": priced(german).to_csv(index=False, sep=";", date_format="%d.%m.%Y"),
-    "Windows": TEXT.encode("cp1252"),
-    "total": TEXT + "Total,690,,,15\n",
+def test_a_frame_is_checked_like_a_file_and_left_alone():
+    frame = with_price("?").set_axis(ROWS % 3).rename(columns={"churn": "Churn "})
+    before = frame.copy()
+    X, y = load_table(frame, "churn", usecols=["price", "age", "Churn "], dtype={"age": "str"})
+    pd.testing.assert_frame_equal(frame, before)
+    assert (X.price.isna().sum(), X.price[0], X.age[1], y[1]) == (1, 912.5, "21", "yes")
+    assert not frame.attrs
+    assert (data_name(frame), is_tutorial(frame)) == ("your table", False)
+    with pytest.raises(ValueError, match=r"^the frame: skiprows is an option for CSV"):
+        load_table(frame, "churn", skiprows=1)
+
+
+def test_parquet_keeps_its_types(save):
+    typed = CLEAN.astype({"age": "Int8", "home town": "category"}).assign(new=ROWS % 3 == 0)
+    typed.loc[3, "age"] = None
+    X, _ = load_table(save(typed, "a.parquet"), "churn")
+    pd.testing.assert_frame_equal(X, typed.drop(columns="churn"))
+
+
+SEMICOLONS = CLEAN.to_csv(index=False, sep=";", decimal=",")
+ASSUMED = {
+    "title": ("Our customers\n" + TEXT, "from row 2"),
+    "padded title": ("Our customers,,,,\n,,,,\n" + TEXT, "from row 3"),
+    "wide title": ("Customers, by price, age, town, and day\n" + TEXT, "from row 2"),
+    "title of two lines": ('"Our\ncustomers"\n\nchurn\n' + TEXT, "from row 4"),
+    "comments": ("# one, two, three, four, five, six\n" * 10 + TEXT, "from row 11"),
+    "sep line": ("sep=;\n" + CLEAN.to_csv(index=False, sep=";"), "from row 2"),
+    "decimal comma": (SEMICOLONS, "'price', '912,5' is read as 912.5"),
+    "commas in the title too": ("A, B\n" * 3 + SEMICOLONS, "from row 4"),
+    "thousands": (priced("{:,}".format).to_csv(index=False), "'1,024.25' is read as 1024.25"),
+    "spaces": (priced(lambda v: german(v).replace(".", "\u202f")).to_csv(index=False), "912.5"),
+    "German": (priced(german).to_csv(index=False, sep=";", date_format="%d.%m.%Y"), "912.5"),
+    "totals": (TEXT + "Total,690,,,15\nMean,23,,,0.5\n", "row 'Total' is taken for a summary"),
+    "second header": (TEXT.replace("yes\n", "yes\n" + TEXT.split("\n")[0] + "\n", 1), "header"),
+    **{
+        style: (priced(style.format).to_csv(index=False), f"{style.format(912.5)!r} is read as")
+        for style in ("${:,.2f}", "{} €", "{}%", "{} kg", "EUR {}")
+    },
 }
 
 
-@pytest.mark.parametrize("content", ADVISED.values(), ids=ADVISED)
-def test_following_the_message_gives_the_clean_result(save, content):
-    path = save(content)
-    assert_loads_as(CLEAN, path, **advised(path))
+@pytest.mark.parametrize(("content", "note"), ASSUMED.values(), ids=ASSUMED)
+def test_what_has_one_reading_is_read_with_a_note(save, content, note):
+    assert note in assert_loads_as(CLEAN, save(content))
 
 
-def test_a_title_in_a_workbook(tmp_path):
+def test_a_clean_file_needs_no_note(save):
+    assert not assert_loads_as(CLEAN, save(TEXT))
+    assert not load_table("telco")[0].attrs["notes"] + load_table("concrete")[0].attrs["notes"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("Title\n" + TEXT, {"skiprows": 1}),
+        ("Title\n" + TEXT, {"header": 1}),
+        ("# note\n" + TEXT, {"comment": "#"}),
+        (TEXT + "Total,690,,,15\n", {"skipfooter": 1}),
+        (SEMICOLONS, {"sep": ";", "decimal": ","}),
+        (SEMICOLONS, {"decimal": ",", "dtype": {"price": "float64"}}),
+        (SEMICOLONS.replace(";", "::"), {"sep": "::"}),
+        (TEXT, {"sep": None, "engine": "python", "parse_dates": ["joined"]}),
+        (TEXT, {"engine": "c", "converters": {"age": int}}),
+        (priced("{:_}".format).to_csv(index=False), {"thousands": "_"}),
+    ],
+    ids=lambda value: str(value) if isinstance(value, dict) else "",
+)
+def test_options_still_say_what_need_not_be_guessed(save, content, options):
+    assert_loads_as(CLEAN, save(content), **options)
+
+
+@pytest.mark.parametrize(("encoding", "nth"), [("cp1252", 0), ("utf-16", 1)])
+def test_another_encoding_must_be_named(save, encoding, nth):
+    path = save(("Title\n" + TEXT).encode(encoding))
+    assert_loads_as(CLEAN, path, **advised(path, nth))
+
+
+def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
     path = tmp_path / "table.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame(columns=["Our customers"]).to_excel(book, index=False)
-        CLEAN.to_excel(book, index=False, startrow=1)
+        pd.DataFrame(columns=["In 2023"]).to_excel(book, sheet_name="Data", index=False)
+        CLEAN.to_excel(book, sheet_name="Data", index=False, startrow=2)
+    assert re.search("sheet 'Data'.* from row 3", assert_loads_as(CLEAN, path))
+    with pd.ExcelWriter(path, mode="a") as book:
+        CLEAN[:25].to_excel(book, sheet_name="Older", index=False)
     assert_loads_as(CLEAN, path, **advised(path))
 
 
@@ -166,26 +235,92 @@ def test_the_usual_marks_of_a_gap(save, cell):
     assert_loads_as(with_price(np.nan), save(with_price(cell)))
 
 
-@pytest.mark.parametrize("cell", ["?", "-", "#DIV/0!", "inf", "won't say"])
-def test_other_marks_of_a_gap_need_a_word(save, cell):
+@pytest.mark.parametrize("cell", ["?", "-", ".", "#DIV/0!", "n.a.", "None"])
+def test_marks_that_can_only_be_gaps_among_numbers(save, cell):
+    note = assert_loads_as(with_price(np.nan), save(with_price(cell)))
+    assert f"'price', {cell!r} is read as a gap" in note
+
+
+def test_six_question_marks_in_398_numbers_are_gaps_and_the_report_says_so(save):
+    power = ["?" if row % 70 == 3 else 46 + row / 2 for row in range(398)]
+    X, _ = load_table(save(pd.DataFrame({"power": power, "churn": [0, 1] * 199})), "churn")
+    assert list(X.index[X.power.isna()]) == list(range(3, 398, 70))
+    assert "'?' is read as a gap (6 in all)" in column_report(X).treatment[0]
+
+
+def test_a_gap_far_down_a_long_file(save):
+    late = [*(np.arange(300_000) % 999 / 8), "?"]
+    table = pd.DataFrame({"a": 0.5, "b": late, "churn": np.arange(len(late)) % 2})
+    X, _ = load_table(save(table), "churn")
+    np.testing.assert_array_equal(X.b, [*late[:-1], np.nan])
+
+
+@pytest.mark.parametrize("cell", ["inf", "won't say", "about 12", "12,5", "A12"])
+def test_a_stray_cell_among_numbers_is_refused(save, cell):
     path = save(with_price(cell))
     with pytest.raises(ValueError, match=rf"'price' has .{re.escape(cell)}. in data row 5"):
         load_table(path, "churn")
     assert_loads_as(with_price(np.nan), path, **advised(path))
 
 
-@pytest.mark.parametrize("style", ["${:,.2f}", "{} €", "{}%", "{} kg", "EUR {}", "({})"])
-def test_dressed_numbers_never_become_categories_unasked(save, style):
-    path = save(priced(style.format))
-    assert advised(path) == {"dtype": {"price": "str"}}
-    assert load_table(path, "churn", **advised(path))[0].price[0] == style.format(912.5)
+@pytest.mark.parametrize("styles", [["({})"], ["{} kg", "{} kg", "{} lb"], ["{}", "about {}"]])
+def test_dressed_numbers_never_become_categories_unasked(save, styles):
+    cells = [styles[row % len(styles) * (row > 9)].format(row + 0.5) for row in ROWS]
+    path = save(CLEAN.assign(price=cells))
+    assert list(load_table(path, "churn", **advised(path, -1))[0].price) == cells
 
 
-def test_number_marks_are_applied_strictly(save):
-    points = priced(german).assign(age=[f"{n}.200" for n in CLEAN.age])
-    assert advised(save(points), decimal=",") == {"decimal": ",", "thousands": "."}
-    with pytest.raises(ValueError, match="'12,5' in data row 5"):
-        load_table(save(with_price("12,5")), "churn", thousands=",")
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [str(113803 + row) if row % 4 else f"A/5 {21171 + row}" for row in ROWS],
+        ["0", "1", "2", "0", "3+"] * 6,
+    ],
+)
+def test_codes_and_grades_are_text_and_the_report_says_so(save, cells):
+    X, _ = load_table(save(CLEAN.assign(price=cells)), "churn")
+    assert list(X.price) == cells
+    assert "read as text" in X.attrs["notes"][0]
+    assert "read as text" in column_report(X).treatment[0]
+
+
+def test_the_other_columns_decide_what_a_lone_mark_means(save):
+    points, commas = ([f"{n}{mark}200" for n in CLEAN.age] for mark in ".,")
+    small, large = CLEAN.assign(age=CLEAN.age + 0.2), CLEAN.assign(age=CLEAN.age * 1000 + 200)
+    assert "'20.200' is read as 20200" in assert_loads_as(
+        large, save(priced(german).assign(age=points))
+    )
+    assert_loads_as(small, save(priced(german).assign(age=commas)))
+    assert_loads_as(small, save(CLEAN.assign(age=points)))
+    assert_loads_as(large, save(CLEAN.assign(age=commas)))
+    path = save(CLEAN.assign(age=commas).drop(columns="price"))
+    assert_loads_as(large.drop(columns="price"), path, **advised(path, 0))
+    assert_loads_as(small.drop(columns="price"), path, **advised(path, 1))
+
+
+def test_labels_that_differ_only_in_case_are_kept_with_a_warning(save):
+    path = save(CLEAN.assign(town=["Graz", "Linz", "graz"] * 10))
+    with pytest.warns(UserWarning, match="'town', 'Graz' and 'graz' differ only in case"):
+        X, _ = load_table(path, "churn")
+    assert X.town.nunique() == 3
+    assert "'Graz' and 'graz'" in X.attrs["notes"][0]
+    assert not load_table(path, "churn", dtype={"town": "str"})[0].attrs["notes"]
+
+
+@pytest.mark.parametrize(
+    ("target", "nearest"), [("chrun", "churn"), ("COST", "home town"), ("yes", "age")]
+)
+def test_a_missing_target_gets_the_nearest_name_and_no_other_advice(save, target, nearest):
+    with pytest.raises(ValueError, match=rf"'joined', 'churn'. Did you mean '{nearest}'\?$"):
+        load_table(save("Title\n" + TEXT), target)
+
+
+def test_booleans_long_codes_and_numeric_marks_of_a_gap(save):
+    codes = 2**60 + ROWS
+    table = CLEAN.assign(age=["-9.00", *CLEAN.age[1:]], new=["TRUE", "false"] * 15, code=codes)
+    X, _ = load_table(save(table), "churn", na_values={"age": [-9]})
+    assert (X.new.tolist(), X.code.tolist()) == ([True, False] * 15, codes.tolist())
+    assert X.age.isna().tolist() == [True] + [False] * 29
 
 
 def test_rows_without_a_target_are_counted_and_none_is_a_class(save):
@@ -193,10 +328,13 @@ def test_rows_without_a_target_are_counted_and_none_is_a_class(save):
     assert X.attrs["rows_without_target"] == 10
     assert y.value_counts().to_dict() == {"None": 10, "Mild": 10}
     assert load_table(save(CLEAN.assign(churn=[0, 1, None] * 10)), "churn")[1].dtype == "int64"
+    X, y = load_table(save(CLEAN.assign(churn=[0, 1, "?"] * 10)), "churn")
+    assert (X.attrs["rows_without_target"], y.tolist(), X.age[2]) == (10, [0, 1] * 10, 23)
 
 
 def test_a_table_without_a_header(save):
-    X, y = load_table(save(CLEAN.to_csv(index=False, header=False)), "4", header=None)
+    path = save(CLEAN.to_csv(index=False, header=False))
+    X, y = load_table(path, "4", **advised(path))
     assert list(X) == ["0", "1", "2", "3"]
     assert list(y) == list(CLEAN.churn)
 
@@ -210,7 +348,6 @@ REFUSED = {
     "labels 'yes' and 'Yes'": CLEAN.assign(churn=["no", "yes", "Yes"] * 10),
     "two columns are called 'churn'": TEXT.replace("age", "churn"),
     "two columns are called 'age'": TEXT.replace("price", "age "),
-    "header is repeated": TEXT + TEXT,
     "no feature is left": CLEAN[["churn"]].assign(id=ROWS, year=2024),
     "do not fit the header": TEXT.replace("yes\n", "yes,extra\n", 1),
     "'soon' in data row 1": TEXT.replace("2023-01-05", "soon"),
@@ -232,7 +369,8 @@ def test_a_refusal_names_the_file_and_the_cause(save, message, content):
         ("a.csv", "churn", {"seperator": ";"}, "seperator"),
         ("a.csv", "churn", {"chunksize": 5}, "do not give one table"),
         ("a.xlsx", "churn", {}, "cannot read"),
-        ("a.xls", "churn", {}, "CSV or xlsx"),
+        ("a.xls", "churn", {}, "CSV, xlsx or Parquet"),
+        ("a.parquet", "churn", {}, "cannot read"),
     ],
 )
 def test_wrong_arguments(save, name, target, options, message):
@@ -248,14 +386,16 @@ def test_an_unknown_name():
 def test_limits(save, monkeypatch):
     path = save(TEXT)
     with path.open("ab") as file:
-        file.truncate(100_000_001)
-    with pytest.raises(ValueError, match="limit of 100 MB"):
+        file.truncate(1_000_000_001)
+    with pytest.raises(ValueError, match="limit of 1,000 MB"):
         load_table(path, "churn")
     with pytest.raises(ValueError, match="limit of 2,000 columns"):
         load_table(save(pd.DataFrame(np.ones((2, 2001)))), "0")
-    monkeypatch.setattr(_read, "MAX_ROWS", 25)
-    with pytest.raises(ValueError, match="limit of 25 rows"):
-        load_table(save(TEXT), "churn")
+    monkeypatch.setattr(_read, "MAX_CELLS", 125)
+    for source in (save(TEXT), save(CLEAN, "a.parquet"), save(CLEAN, "a.xlsx"), CLEAN):
+        with pytest.raises(ValueError, match="limit of 25 rows for 5 columns"):
+            load_table(source, "churn")
+        assert_loads_as(CLEAN[:25], source, **advised(source))
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,8 @@ def column_report(X: pd.DataFrame) -> pd.DataFrame:
             treatment += "; a gap counts as a value"
         elif missing and role in ("number", "date"):
             treatment += "; gaps get the training median"
+        if assumed := X.attrs.get("column_notes", {}).get(name):
+            treatment += f"; {assumed}"
         rows.append((name, role, distinct, missing, treatment))
     return pd.DataFrame(rows, columns=["column", "kind", "distinct", "missing", "treatment"])
 
@@ -75,7 +77,8 @@ def _role(column: pd.Series) -> str:
 
 
 def _counts_rows(column: pd.Series) -> bool:
-    if len(column) < 10 or column.hasnans or not column.is_unique:
+    if len(column) < 10 or column.hasnans:
         return False
     # Some numbers may be gone, with the rows that were dropped or held out.
-    return bool(column.between(0, 1.5 * len(column)).all() and (column % 1 == 0).all())
+    within = column.between(0, 1.5 * len(column)).all()
+    return bool(within and (column % 1 == 0).all() and column.is_unique)

@@ -1,27 +1,44 @@
-"""A file to a frame in one pandas call, and checks that the frame is the table that was meant."""
+"""A file to a frame, and checks that the frame is the table that was meant."""
 
-import codecs
 import csv
-import json
-import shlex
 import unicodedata
 import warnings
 import zipfile
 import zlib
+from collections.abc import Hashable
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow.dataset
 
-MAX_MEGABYTES = {"CSV": 100, "xlsx": 25}
+from biasvar._delimited import HEAD, Wanted, find_header, find_layout
+from biasvar.tables._advice import option
+from biasvar.tables._numbers import all_match, decimal_marks
+
+MAX_MEGABYTES = {"CSV": 1000, "xlsx": 25}
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000
+MAX_CELLS = 50_000_000
 
 # pandas' own list has "None" too, which is a common class: "None", "Mild", "Severe".
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null"]
+TEXT = pd.StringDtype("pyarrow")
 
-
-_UNREADABLE = (ValueError, TypeError, LookupError, OSError, EOFError, SyntaxError)
+_KINDS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet", ".pq": "parquet"}
+_FOR_CELLS = {"decimal", "thousands", "dayfirst", "date_format", "dtype"}
+"""Options that `_cells` applies. pandas is loose with them: 05.01.2023 can become a number."""
+_FOR_PANDAS = {
+    "converters",
+    "parse_dates",
+    "true_values",
+    "false_values",
+    "dtype_backend",
+    "engine",
+}
+"""Options that leave it to pandas to tell numbers from text."""
+_UNREADABLE = (ValueError, TypeError, LookupError, OSError, EOFError, SyntaxError, csv.Error)
 
 
 def tidy(text: object) -> str:
@@ -29,120 +46,212 @@ def tidy(text: object) -> str:
     return unicodedata.normalize("NFC", " ".join(str(text).split()))
 
 
-def option(**options: Any) -> str:
-    """How to pass reader options, to ``load_table`` and to a notebook."""
-    keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
-    quoted = shlex.quote(json.dumps(options, ensure_ascii=False))
-    return f"{keywords} (to a notebook: -p read_options {quoted})"
+def declared(name: Hashable, options: dict[str, Any]) -> Any:
+    """The type that the user gave the column, if any; ``str`` for every kind of plain text."""
+    kind = _for_column(options.get("dtype"), name)
+    return str if kind in (str, object, "str", "string", "object") else kind
 
 
-def layout_advice(path: Path) -> str:
-    other = "sheet_name for another sheet" if _is_workbook(path) else "sep to name the separator"
-    return (
-        f"If a title or other lines stand above the header, pass their number, as in "
-        f"{option(skiprows=1)}. Pass {other}, and header=None if there is no header."
-    )
+def gap_marks(name: Hashable, options: dict[str, Any]) -> list[Any]:
+    """What the user said stands for a gap in the column."""
+    marks = _for_column(options.get("na_values"), name)
+    return [] if marks is None else list(marks) if pd.api.types.is_list_like(marks) else [marks]
 
 
-def read(path: Path, options: dict[str, Any]) -> pd.DataFrame:
-    """The file's cells under distinct names. The index counts the rows below the header."""
-    kind = "xlsx" if _is_workbook(path) else "CSV"
-    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".parquet", ".feather", ".json"):
-        raise ValueError(f"{path.suffix} files are not read; save the table as CSV or xlsx")
-    if path.stat().st_size == 0:
-        raise ValueError("the file is empty")
-    if path.stat().st_size > MAX_MEGABYTES[kind] * 1e6 and "nrows" not in options:
-        raise ValueError(
-            f"the file is over the limit of {MAX_MEGABYTES[kind]} MB for {kind}. Save a random "
-            f"sample of its rows, or read the first ones with {option(nrows=100_000)}"
-        )
+def _for_column(given: Any, name: Hashable) -> Any:
+    return {tidy(k): v for k, v in given.items()}.get(tidy(name)) if type(given) is dict else given
+
+
+def read(
+    source: Path | pd.DataFrame, target: str | None, options: dict[str, Any]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The cells under distinct names, and what was assumed. The index counts the data rows."""
     if options.keys() & {"chunksize", "iterator"}:
         raise ValueError("chunksize and iterator do not give one table; pass nrows instead")
-    frame = _parse(path, options).reset_index(drop=True)
-    if len(frame) > MAX_ROWS:
-        raise ValueError(f"the table is over the limit of {MAX_ROWS:,} rows; save a random sample")
-    if frame.shape[1] > MAX_COLUMNS:
-        raise ValueError(f"the table is over the limit of {MAX_COLUMNS:,} columns; pass usecols")
+    notes: list[str] = []
+    if isinstance(source, pd.DataFrame):
+        frame = source[_used(options) or source.columns].iloc[: options.get("nrows")]
+    else:
+        frame = _file(source, target, options, notes)
+    _check_size(*frame.shape)
+    frame = frame.reset_index(drop=True)
     frame.columns = [tidy(name) or "Unnamed: " for name in frame.columns]
     unnamed = frame.columns.str.startswith("Unnamed: ")
-    keep = ~unnamed | frame.notna().any().to_numpy()
-    frame, unnamed = frame.loc[:, keep], unnamed[keep]
+    keep = [not blank or frame.iloc[:, i].notna().any() for i, blank in enumerate(unnamed)]
+    if not all(keep):
+        frame, unnamed = frame.loc[:, keep], unnamed[keep]
     if frame.shape[1] < 2:
         found = f"only the column {frame.columns[0][:80]!r}" if frame.shape[1] else "no columns"
-        raise ValueError(f"found {found}, but need a target and a feature. {layout_advice(path)}")
+        raise ValueError(
+            f"found {found}, but need a target and a feature. If an unusual character separates "
+            "the columns, name it as sep"
+        )
     if unnamed.sum() > max(1, len(unnamed) / 2 - 1):
-        raise ValueError(f"{unnamed.sum()} columns have no name. {layout_advice(path)}")
+        raise ValueError(f"{unnamed.sum()} columns have no name; name them, or pass usecols")
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise ValueError(f"two columns are called {twice!r}; rename one")
-    return frame
+    return frame, notes
 
 
-def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in (".xlsx", ".xlsm")
+def _most_rows(columns: int) -> int:
+    return min(MAX_ROWS, MAX_CELLS // max(columns, 1))
 
 
-def _empty_rows_on_top(path: Path) -> int:
-    """pandas would look for the separator and the header in the first of them."""
-    with path.open("rb") as file:
-        top = file.read(10_000).removeprefix(codecs.BOM_UTF8)
-    return top.count(b"\n", 0, len(top) - len(top.lstrip(b" ,;\t\r\n")))
+def _check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise ValueError(f"the table is over the limit of {MAX_COLUMNS:,} columns; pass usecols")
+    if rows > (most := _most_rows(columns)):
+        raise ValueError(
+            f"the table is over the limit of {most:,} rows for {columns:,} columns. Save a random "
+            f"sample of its rows, or read the first ones with {option(nrows=most)}"
+        )
 
 
-def _declares_only_text(dtype: Any) -> bool:
-    text = (str, object, "str", "string", "object", "category")
-    return isinstance(dtype, dict) and all(kind in text for kind in dtype.values())
+def _used(options: dict[str, Any]) -> list[str] | None:
+    """The columns to take from a table that needs no parsing, and so takes few options."""
+    if others := options.keys() - _FOR_CELLS - {"na_values", "keep_default_na", "nrows", "usecols"}:
+        raise ValueError(f"{min(others)} is an option for CSV and xlsx files only")
+    return list(options["usecols"]) if "usecols" in options else None
 
 
-def _parse(path: Path, given: dict[str, Any]) -> pd.DataFrame:
+def _file(path: Path, target: str | None, given: dict[str, Any], notes: list[str]) -> pd.DataFrame:
+    kind = _KINDS.get(path.suffix.lower(), "CSV")
+    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".feather", ".json"):
+        raise ValueError(
+            f"{path.suffix} files are not read; save the table as CSV, xlsx or Parquet"
+        )
+    if path.stat().st_size == 0:
+        raise ValueError("the file is empty")
+    if path.stat().st_size > MAX_MEGABYTES.get(kind, inf) * 1e6 and "nrows" not in given:
+        raise ValueError(
+            f"the file is over the limit of {MAX_MEGABYTES[kind]:,} MB for {kind}. Save a random "
+            f"sample of its rows, or read the first with {option(nrows=_most_rows(MAX_COLUMNS))}"
+        )
+
+    def is_target(cell: str) -> bool:
+        return tidy(cell).casefold() == tidy(target or "").casefold()
+
     try:
         with warnings.catch_warnings():
             # openpyxl warns of styles it ignores; pandas only warns when it cuts off long rows.
             warnings.simplefilter("ignore")
             warnings.simplefilter("error", pd.errors.ParserWarning)
-            reader = pd.read_excel if _is_workbook(path) else pd.read_csv
-            frame = reader(path, **_options(path, given))
+            if kind == "parquet":
+                return _parquet(path, given)
+            return (_workbook if kind == "xlsx" else _csv)(path, is_target, given, notes)
     except UnicodeError as error:
         raise ValueError(
             f"the file is not {given.get('encoding', 'UTF-8')} text. Save it as CSV UTF-8, or name "
-            f"its encoding, such as 'utf-16' or {option(encoding='cp1252')}"
+            f"its encoding: {option(encoding='cp1252')} for CSV from Western Windows, or "
+            f"{option(encoding='utf-16')} for Excel's Unicode text"
         ) from error
     except pd.errors.EmptyDataError as error:
         raise ValueError("the file is empty") from error
-    except (pd.errors.ParserError, pd.errors.ParserWarning, csv.Error) as error:
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise ValueError(
-            f"the rows do not fit the header ({str(error).strip()}). {layout_advice(path)}"
+            f"the rows do not fit the header ({str(error).strip()}). Give every column a name, and "
+            "put quotes round cells that hold the separator"
         ) from error
-    except (*_UNREADABLE, zipfile.BadZipFile, zlib.error) as error:
+    except (*_UNREADABLE, zipfile.BadZipFile, zlib.error, pyarrow.ArrowException) as error:
         detail = error.strerror if isinstance(error, OSError) and error.strerror else error
         how = f" with the options {given}" if given else ""
         raise ValueError(f"cannot read the file{how}: {detail}") from error
-    if isinstance(frame, dict):
-        raise ValueError("sheet_name must name one sheet")
+
+
+def _parquet(path: Path, given: dict[str, Any]) -> pd.DataFrame:
+    file = pyarrow.dataset.dataset(path, format="parquet")
+    columns = _used(given)
+    rows = min(file.count_rows(), given.get("nrows") or MAX_ROWS + 1)
+    _check_size(rows, len(columns or file.schema.names))
+    frame: pd.DataFrame = file.head(rows, columns=columns).to_pandas()
     return frame
 
 
-def _options(path: Path, given: dict[str, Any]) -> dict[str, Any]:
+def _workbook(path: Path, wanted: Wanted, given: dict[str, Any], notes: list[str]) -> pd.DataFrame:
+    with pd.ExcelFile(path, engine=given.get("engine", "openpyxl")) as book:
+        sheet = given.get("sheet_name", 0)
+        if not isinstance(sheet, str | int):
+            raise ValueError("sheet_name must name one sheet")
+
+        def header(sheet: str | int) -> tuple[tuple[int, ...], int]:
+            head = book.parse(sheet, header=None, nrows=HEAD, dtype=str, na_filter=False)
+            return find_header(head.fillna("").to_numpy().tolist(), wanted)
+
+        if "sheet_name" not in given and not header(0)[0][0]:
+            holders = [name for name in book.sheet_names[1:] if header(name)[0][0]]
+            if len(holders) > 1:
+                choice = option(sheet_name=holders[0])
+                raise ValueError(
+                    f"the sheets {holders} all have the target; choose, as in {choice}"
+                )
+            if holders:
+                sheet = holders[0]
+                notes.append(f"The table is read from the sheet {sheet!r}.")
+        options = _options(given, object, header(sheet)[1], notes) | {"sheet_name": sheet}
+        options = {k: v for k, v in options.items() if k not in ("engine", "dayfirst")}
+        frame: pd.DataFrame = book.parse(**{"nrows": MAX_ROWS + 1} | options)
+    return frame.infer_objects()
+
+
+def _csv(path: Path, wanted: Wanted, given: dict[str, Any], notes: list[str]) -> pd.DataFrame:
+    text = {"encoding": "utf-8-sig"} | {
+        k: given[k]
+        for k in ("encoding", "encoding_errors", "compression", "skiprows")
+        if k in given
+    }
+    whole_lines = {"sep": "\x1f", "names": [0], "index_col": False, "quoting": csv.QUOTE_NONE}
+    head = pd.read_csv(
+        path,
+        nrows=HEAD,
+        dtype=object,
+        na_filter=False,
+        skip_blank_lines=False,
+        **whole_lines,
+        **text,
+    )
+    lines = [f"{line}\n" for line in head[0]]
+    named = given.get("sep") or given.get("delimiter") or ""
+    separator, top = find_layout(lines, wanted, named) if len(named) <= 1 else (named, 0)
+    options = text | {"index_col": False, "skipinitialspace": True}
+    options |= _options(given, TEXT, top, notes)
+    if not named:
+        options["sep"] = separator
+    if given.get("skipfooter") or len(named.encode()) > 1:
+        options.setdefault("engine", "python")
+    if not given.get("skipfooter"):
+        start = pd.read_csv(path, **options | {"nrows": HEAD})
+        _check_size(0, start.shape[1])
+        options.setdefault("nrows", _most_rows(start.shape[1]) + 1)
+        if options.get("dtype") is TEXT:
+            # pandas reads columns that open with clear decimal points faster, and in less memory.
+            # The first stays text, as evidence of the file's decimal mark.
+            clear = [c for c in start if _has_clear_points(start[c]) and not declared(c, given)]
+            options["dtype"] = dict.fromkeys(start.columns.difference(clear[1:], sort=False), TEXT)
+    frame: pd.DataFrame = pd.read_csv(path, **options)
+    return frame
+
+
+def _has_clear_points(cells: pd.Series) -> bool:
+    return decimal_marks(cells.dropna()) == "." and all_match(cells.dropna(), r"[-+.\deE]+")
+
+
+def _options(given: dict[str, Any], as_written: Any, top: int, notes: list[str]) -> dict[str, Any]:
+    """What pandas is told. Unless the user has it convert cells, it leaves them as written."""
     options = dict(given)
-    extra = given.get("na_values", [])
-    if "keep_default_na" not in given and not isinstance(extra, dict):
-        extra = list(extra) if pd.api.types.is_list_like(extra) else [extra]
+    if "keep_default_na" not in given:
+        marks = given.get("na_values")
+        extra = [] if isinstance(marks, dict) else gap_marks("", given)
         options |= {"keep_default_na": False, "na_values": MISSING + extra}
-    if "skipfooter" not in given:
-        options.setdefault("nrows", MAX_ROWS + 1)
-    if _is_workbook(path):
-        # read_excel has no dayfirst; `_cells` applies it to dates that were typed as text.
-        return {"engine": "openpyxl"} | {k: v for k, v in options.items() if k != "dayfirst"}
-    if given.keys() & {"decimal", "thousands"} and _declares_only_text(given.get("dtype", {})):
-        # pandas applies these marks loosely: with thousands=".", the date 05.01.2023 becomes a
-        # number, and with decimal=",", 1.200 can become 1.2. `_cells` is strict about both.
-        options = {k: v for k, v in options.items() if k not in ("decimal", "thousands")}
-        options["dtype"] = object
-    defaults: dict[str, Any] = {"encoding": "utf-8-sig", "index_col": False}
-    if not given.keys() & {"skiprows", "header"}:
-        defaults["skiprows"] = _empty_rows_on_top(path)
-    if "sep" not in given and "delimiter" not in given:
-        defaults |= {"sep": None, "engine": "python"}
-    elif "skipfooter" in given or len(given.get("sep") or given.get("delimiter") or "") != 1:
-        defaults |= {"engine": "python"}
-    return defaults | {"skipinitialspace": True} | options
+    kinds = given.get("dtype")
+    names = map(tidy, kinds) if isinstance(kinds, dict) else [""]
+    only_text = all(declared(name, given) in (None, str, "category") for name in names)
+    usual_marks = all(
+        (given.get(key) or ".") in ".,'’ \xa0\u202f" for key in ("decimal", "thousands")
+    )
+    if only_text and usual_marks and not given.keys() & _FOR_PANDAS:
+        options = {k: v for k, v in options.items() if k not in _FOR_CELLS} | {"dtype": as_written}
+    if top and not given.keys() & {"skiprows", "header", "names"}:
+        options["skiprows"] = top
+        notes.append(f"The header is taken from row {top + 1}, and the rows above are left out.")
+    return options

@@ -2,11 +2,14 @@
 
 import hashlib
 from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
 
 from biasvar._download import download
 from biasvar._paths import DATA
 
-Dataset = str | Path
+Dataset: TypeAlias = str | Path | pd.DataFrame
 
 TUTORIAL_FILE = "churn_prediction_simple.csv"
 TUTORIAL_URL = (
@@ -21,10 +24,10 @@ _TITLES = {
     "concrete": "Yeh's concrete compressive strength table",
     "tutorial": "the tutorial's bank churn table",
 }
-_TARGETS: dict[Dataset, str] = {"telco": "churn", "concrete": "compressive_strength"}
+_TARGETS = {"telco": "churn", "concrete": "compressive_strength"}
 
 
-def locate(dataset: Dataset) -> Path:
+def locate(dataset: str | Path) -> Path:
     if dataset in _TARGETS:
         return DATA / f"{dataset}.csv"
     if dataset == "tutorial":
@@ -34,17 +37,21 @@ def locate(dataset: Dataset) -> Path:
     if not path.is_file():
         raise ValueError(
             f"there is no file {str(dataset)!r}: dataset must be {', '.join(_TITLES)}, "
-            "or the path of a CSV or xlsx file"
+            "or the path of a CSV, xlsx or Parquet file"
         )
     return path
 
 
 def usual_target(dataset: Dataset) -> str | None:
-    return "churn" if is_tutorial(dataset) else _TARGETS.get(dataset)
+    if is_tutorial(dataset):
+        return "churn"
+    return _TARGETS.get(dataset) if isinstance(dataset, str) else None
 
 
 def is_tutorial(dataset: Dataset) -> bool:
     """Whether ``dataset`` is the tutorial's table, by name or as the path of an exact copy."""
+    if isinstance(dataset, pd.DataFrame):
+        return False
     if dataset in _TITLES:
         return dataset == "tutorial"
     path = Path(dataset).expanduser()
@@ -57,6 +64,8 @@ def is_tutorial(dataset: Dataset) -> bool:
 
 def data_name(dataset: Dataset) -> str:
     """What to call the table on a page that others will read, so without its folder."""
+    if isinstance(dataset, pd.DataFrame):
+        return "your table"
     if is_tutorial(dataset):
         return _TITLES["tutorial"]
     return _TITLES[str(dataset)] if dataset in _TITLES else Path(dataset).name

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset
 
+from biasvar._delimited import NUMBER, find_layout, grouping
 from biasvar.srbench.runs import run_files
 
 REQUIRED = ("algorithm", "dataset", "target_noise", "symbolic_model")
@@ -108,12 +110,9 @@ def _csv(path: Path) -> pd.DataFrame:
         raise ValueError(f"{path.name} is not UTF-8 text; save it as CSV UTF-8") from error
     if not lines:
         return pd.DataFrame()
-    # The header is the line that names the most columns, so a title may stand above it.
-    top = max(range(min(20, len(lines))), key=lambda i: sum(c in _plain(lines[i]) for c in COLUMNS))
-    separator = max(",;\t|", key=lines[top].count)
-    csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True)
-    header = next(reader)
+    separator, top = find_layout(lines, lambda name: _plain(name) in COLUMNS)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    header = next(islice(reader, top, None))
     found = {name: header.index(column) for name, column in _columns(header, path).items()}
     runs = []
     last = reader.line_num
@@ -127,12 +126,27 @@ def _csv(path: Path) -> pd.DataFrame:
         elif len(fields) <= max(found[name] for name in REQUIRED):
             run["damage"] = f"only {len(fields)} fields under {len(header)} names"
         if last > first and any("\n" in f.strip() and separator in f for f in fields):
-            raise ValueError(f"{path.name} has a quote in line {top + first} that does not close")
-        if separator != ",":
-            numbers = ("target_noise", *_NUMBERS)
-            run |= {name: run[name].replace(",", ".") for name in numbers if name in run}
-        runs.append(run | {"row": f"line {top + first}"})
-    return pd.DataFrame(runs, dtype=object)
+            raise ValueError(f"{path.name} has a quote in line {first} that does not close")
+        runs.append(run | {"row": f"line {first}"})
+    table = pd.DataFrame(runs, dtype=object)
+    numbers = table.columns.intersection(["target_noise", *_NUMBERS])
+    return table.assign(**_plain_numbers(table[numbers], separator))
+
+
+def _plain_numbers(cells: pd.DataFrame, separator: str) -> pd.DataFrame:
+    """Numbers as Python writes them. The others decide whether 1.200 is 1200."""
+    spaced = {cell: " ".join(cell.split()) for cell in set(cells.fillna("").to_numpy().flat)}
+    marks = {c: "".join(m for m in NUMBER if re.fullmatch(NUMBER[m], spaced[c])) for c in spaced}
+    commas = {".", ","} & set(marks.values()) == {","}
+
+    def plain(cell: str) -> str:
+        if not (mark := marks[cell]):
+            return cell
+        if len(mark) == 2:
+            mark = "," if commas or ("," in cell and separator != ",") else "."
+        return re.sub(grouping(mark), "", spaced[cell]).replace(",", ".").replace("−", "-")
+
+    return cells.map(plain, na_action="ignore")
 
 
 def _plain(name: str) -> str:
