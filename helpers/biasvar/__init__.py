@@ -7,11 +7,12 @@ from biasvar import _compat
 
 if TYPE_CHECKING:
     from biasvar.decomposition import decompose
+    from biasvar.diagnosis import diagnose
     from biasvar.resampling import decompose_estimator
     from biasvar.sweeps import sweep
     from biasvar.tables import load_table
 
-__all__ = ["decompose", "decompose_estimator", "load_table", "sweep"]
+__all__ = ["decompose", "decompose_estimator", "diagnose", "load_table", "sweep"]
 
 _compat.install()
 
@@ -20,6 +21,7 @@ _compat.install()
 _HOMES = {
     "decompose": "decomposition",
     "decompose_estimator": "resampling",
+    "diagnose": "diagnosis",
     "load_table": "tables",
     "sweep": "sweeps",
 }

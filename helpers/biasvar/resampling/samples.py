@@ -16,6 +16,7 @@ Rows = NDArray[np.intp]
 DISTINCT = 0.632
 """The share of a table's rows that a bootstrap sample holds."""
 _FOLDS = 5
+_MIN_TIMES = 20
 
 
 def bootstrap(
@@ -82,7 +83,11 @@ def units_of(size: int, groups: ArrayLike | None, time: ArrayLike | None) -> Row
     if groups is not None:
         units, name = pd.factorize(_column(groups, size, "groups"))[0], "groups"
     elif time is not None:
-        blocks = time_ranks(time, size) * round(size**0.5) // size
+        ranks, count = time_ranks(time, size), round(size**0.5)
+        # Rows of one time stay together, unless the times are so few as to be eras.
+        if 1 < len(np.unique(ranks)) < _MIN_TIMES:
+            ranks = ranks.argsort(kind="stable").argsort()
+        blocks = ranks * count // size
         units, name = np.unique(blocks, return_inverse=True)[1], "time"
     else:
         return None

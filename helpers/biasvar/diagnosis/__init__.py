@@ -1,0 +1,6 @@
+"""An estimator and a table in; its terms, the remedies tried and the advice out, as data."""
+
+from biasvar.diagnosis._diagnose import diagnose
+from biasvar.diagnosis._result import Diagnosis
+
+__all__ = ["Diagnosis", "diagnose"]
