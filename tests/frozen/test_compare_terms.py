@@ -3,8 +3,8 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-
 from biasvar.plots.estimators import compare_terms
+
 from biasvar.resampling import intervals
 
 
