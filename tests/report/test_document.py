@@ -96,3 +96,22 @@ def test_only_an_opening_figure_moves_ahead_of_its_code(between, order):
         new_code_cell("draw()", outputs=[new_output("display_data", {"image/png": "AAAA"})]),
     )
     assert [block.kind for block in shown] == order.split()
+
+
+def test_notes_in_a_row_make_a_paragraph_but_lists_and_tables_part_them():
+    def note(markdown, holds=True):
+        about = {"biasvar": {"holds": holds}}
+        return new_output("display_data", {"text/markdown": markdown}, metadata=about)
+
+    table = new_output("display_data", {"text/html": pd.DataFrame({"a": [1]}).to_html()})
+    outputs = [
+        note("One."),
+        note("**Two.**"),
+        table,
+        note("Three."),
+        note("- Four."),
+        note("Five."),
+    ]
+    shown = blocks(new_code_cell("x", outputs=[*outputs, note("*It differs.*", holds=False)]))
+    paragraphs = [block.markdown for block in shown if block.kind == "prose"]
+    assert paragraphs == ["One. **Two.**", "Three.", "- Four.", "Five.", "*It differs.*"]

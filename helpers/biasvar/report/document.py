@@ -19,6 +19,7 @@ Role = Literal["text", "exercise", "solution"]
 _NUMBER = re.compile(r"[-+−±<>≤≥≈ ]*(\.?\d|inf\b|nan\b)(?!.*[a-df-z]{3})", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SHOWS = re.compile(r"if |for |page\.(say|note|figure|table|save|require)\(")
+_SENTENCES = re.compile(r"(\*\*)?[^\W\d].*\.(\*\*)? ?")
 _PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
 
 
@@ -156,6 +157,7 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
         yield Settings(owner.settings)
     elif cell.cell_type == "code" and "injected-parameters" not in tags(cell) and cell.source:
         yield Code(cell.source, "" if "hide-input" in tags(cell) else shorten(cell.source))
+    said = Prose("")
     for output in cell.get("outputs", []):
         bundle = output.get("data", {})
         about = output.get("metadata", {}).get("biasvar", {})
@@ -165,8 +167,14 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
         if about.get("is_caption"):
             continue
         if prose := bundle.get("text/markdown") or bundle.get("text/latex"):
-            yield Prose(prose)
-        elif kind := next((kind for kind in _PICTURES if kind in bundle), None):
+            # A note continues the sentence before it, so that they read as one paragraph.
+            if about.get("holds") and all(map(_SENTENCES.fullmatch, (said.markdown, prose))):
+                said.markdown += f" {prose}"
+            else:
+                yield (said := Prose(prose))
+            continue
+        said = Prose("")
+        if kind := next((kind for kind in _PICTURES if kind in bundle), None):
             stored, title = bundle[kind], label("Figure")
             content = stored.encode() if kind == "image/svg+xml" else base64.b64decode(stored)
             file = f"{name or counts['Figure']}.{_PICTURES[kind]}"

@@ -75,9 +75,8 @@ def _write_pages(out: Path) -> None:
         content = document(path.stem, read(path))
         tables = sorted(table.stem for table in path.parent.glob("tables/*.csv"))
         converted = prose.convert(content, "html", links)
-        pages.append(
-            _Page(content, converted, links[path.stem], quote(f"files/{path.stem}"), tables)
-        )
+        files = quote(f"files/{path.stem}")
+        pages.append(_Page(content, converted, links[path.stem], files, tables))
 
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(prose.TEMPLATES),
