@@ -66,14 +66,15 @@ class Page:
         self._last_note_failed = not holds
 
     def figure(
-        self, fig: Figure, name: str, caption: str, alt: str, data: str | Sequence[str] = ""
+        self, fig: Figure, name: str, caption: str, alt: str = "", data: str | Sequence[str] = ""
     ) -> None:
         """Show a figure, and save it as ``NN_name.png``. ``caption`` and ``alt`` are plain text.
 
-        ``data`` names what it shows, if that is not the page's data: one name, or several.
+        ``alt`` defaults to the figure's label. ``data``, one name or several, to the page's.
         """
         self._last_note_failed = False
         names = [data or self.data] if isinstance(data, str) else list(dict.fromkeys(data))
+        alt = alt or str(fig.get_label() or caption)
         theme.credit(fig, "; ".join(names))
         png = io.BytesIO()
         fig.savefig(png, format="png", dpi=130, metadata={"Software": None})

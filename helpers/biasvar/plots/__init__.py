@@ -1,1 +1,1 @@
-"""The only code that draws. Each function takes arrays or frames and returns a figure."""
+"""The only code that draws. A function returns a figure, whose label is its alt text."""

@@ -32,7 +32,8 @@ def validation_curve(
     summary, chosen = summarise(scores), best(scores)["value"]
     if ax is None:
         heading = title or f"The validation score is highest at {parameter} = {_tick(chosen)}"
-        _, ax = theme.figure(theme.literal(heading))
+        fig, ax = theme.figure(theme.literal(heading))
+        fig.set_label(f"Training and validation {score} against {parameter}.")
     elif title:
         ax.set_title(theme.literal(title))
     assert ax is not None

@@ -26,6 +26,7 @@ def training_set(x: Floats, y: Floats, noise: float) -> Figure:
     ax.vlines(x, truth(x), y, color=theme.MUTED, lw=0.8)
     ax.plot(x, y, "o", color=theme.MODEL, mec=theme.INK, ms=6, label="one training set")
     theme.legend_row(fig, ax)
+    fig.set_label("One period of a sine, with evenly spaced observations.")
     return fig
 
 
@@ -69,6 +70,7 @@ def fits_and_errors(
     axes[-1, 0].set_xlabel("$x$")
     axes[-1, 1].set_xlabel(f"fit − truth at $x_0$ = {x0:g}")
     theme.legend_row(fig, *axes[0])
+    fig.set_label("For each degree, a bundle of fits around a sine, beside a histogram of errors.")
     return fig
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -51,6 +52,7 @@ def along_x(
     for ax in axes[::3]:
         ax.set_ylabel("squared error")
     theme.legend_row(fig, axes[0])
+    fig.set_label("A panel for each degree, with squared bias and variance drawn against x.")
     return fig
 
 
@@ -67,7 +69,7 @@ def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -
         style = theme.HATCHED if name == "variance" else {"lw": 0}
         left.bar(degree, values, bottom=base, color=colour, label=name, **style)
         base = base + np.asarray(values)
-    left.annotate("least", (degree[base.argmin()], base.min()), (0, 14), **_POINTER)
+    _point_to_least(left, degree[base.argmin()], base.min())
     left.set(title="Exact, stacked", ylabel="expected squared error on new data")
     # One wild degree would flatten every other bar.
     top = min(base.max(), 3 * base[0])
@@ -90,6 +92,7 @@ def against_degree(exact: pd.DataFrame, simulated: pd.DataFrame, noise: float) -
     for ax in (left, right):
         ax.set_xlabel("degree")
         ax.xaxis.set_major_locator(MaxNLocator(10, integer=True))
+    fig.set_label("Stacked bars of noise, bias² and variance, beside the terms on a log scale.")
     return fig
 
 
@@ -103,6 +106,7 @@ def data_and_noise(by_size: pd.DataFrame, by_noise: pd.DataFrame) -> Figure:
     left.set(title="More data", xlabel="points in a training set", ylabel="bias² + variance")
     right.set(title="More noise", xlabel="noise σ")
     theme.legend_row(fig, left)
+    fig.set_label("Logarithmic plots of each degree's error against sample size and noise.")
     return fig
 
 
@@ -120,9 +124,10 @@ def random_inputs(
         count = np.arange(1, len(error) + 1)
         mean = np.maximum(error.cumsum() / count, FLOOR)
         right.loglog(count, mean, **style)
-        right.annotate(name, (count[-1], mean[-1]), (3, 0), **_END, color=style["color"])
+        right.text(count[-1], mean[-1], f" {name}", va="center", color=style["color"])
     right.set(title="The mean error so far", xlabel="training sets", ylabel="mean squared error")
     theme.legend_row(fig, left)
+    fig.set_label("A wild fit, beside the running mean of the error for three kinds of inputs.")
     return fig
 
 
@@ -135,7 +140,7 @@ def cures(ridge: pd.DataFrame, averaging: pd.DataFrame, degree: int, squared_bia
         left.loglog(ridge["ridge"], ridge[term].clip(FLOOR), **_style(term, marker=""), label=name)
         right.loglog(averaging["members"], averaging[term].clip(FLOOR), **_style(term))
     best = ridge.loc[ridge["error"].idxmin()]
-    left.annotate("least", (best["ridge"], max(best["error"], FLOOR)), (0, 18), **_POINTER)
+    _point_to_least(left, best["ridge"], max(best["error"], FLOOR))
     left.margins(x=0.08)
     low = max(min(best["error"] / 30, averaging["error"].min() / 3), FLOOR / 2)
     left.set(title="Ridge (exact)", xlabel="penalty λ", ylabel="squared error")
@@ -147,6 +152,7 @@ def cures(ridge: pd.DataFrame, averaging: pd.DataFrame, degree: int, squared_bia
     right.set_xticks(averaging["members"], averaging["members"])
     right.minorticks_off()
     theme.legend_row(fig, left)
+    fig.set_label("Bias², variance and their sum against the penalty and the number of models.")
     return fig
 
 
@@ -162,9 +168,8 @@ def double_descent(
         values = exact[term].clip(FLOOR)
         top.loglog(exact["degree"] + 1, values, **_style(term, marker=""), label=name)
     top.axvline(len(x), color=theme.MUTED, lw=0.8, ls=":")
-    top.text(
-        len(x), 1, "as many coefficients as points", transform=top.get_xaxis_transform(), **_UP
-    )
+    above = top.get_xaxis_transform()
+    top.text(len(x), 1.02, "as many coefficients as points", ha="center", transform=above)
     top.set(xlabel="coefficients (degree + 1)", ylabel="squared error")
     top.set_ylim(max(exact["error"].min() / 20, FLOOR / 2), 2 * exact["error"].max())
     top.xaxis.set_major_formatter("{x:g}")
@@ -177,16 +182,13 @@ def double_descent(
         ax.plot(at, stack[0], color=theme.MODEL, lw=1.3)
         ax.plot(x, y, "o", color=theme.MODEL, mec=theme.INK)
         ax.set(title=f"Degree {degree}", ylim=(-height, height), ylabel="" if place else "$y$")
+    fig.set_label("Error against the number of coefficients, above fits of three degrees.")
     return fig
 
 
-_POINTER: dict[str, Any] = {
-    "textcoords": "offset points",
-    "ha": "center",
-    "arrowprops": {"arrowstyle": "->", "color": theme.INK, "lw": 0.8},
-}
-_END: dict[str, Any] = {"textcoords": "offset points", "va": "center"}
-_UP: dict[str, Any] = {"ha": "center", "va": "bottom", "color": theme.MUTED}
+def _point_to_least(ax: Axes, x: float, y: float) -> None:
+    arrow = {"arrowstyle": "->", "color": theme.INK, "lw": 0.8}
+    ax.annotate("least", (x, y), (0, 16), textcoords="offset points", ha="center", arrowprops=arrow)
 
 
 def _style(term: str, **changes: Any) -> dict[str, Any]:

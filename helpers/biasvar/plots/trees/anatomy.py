@@ -42,6 +42,7 @@ def growth(table: pd.DataFrame) -> Figure:
         ax.grid()
     axes[2].set_ylim(-4, 104)
     theme.legend_row(fig, axes[0])
+    fig.set_label("The count of learnt numbers, the error and its variance against sample size.")
     return fig
 
 
@@ -80,13 +81,14 @@ def labelled_tree(model: Any, classes: Sequence[str]) -> Figure:
         x, y = place[branch].min() - 0.48, 0.6
         width, height = np.ptp(place[branch]) + 0.96, depth[branch].max() - 0.2
         ax.add_patch(Rectangle((x, y), width, height, fc="#f4f4f4", ec=theme.MUTED, ls="--"))
-        ax.text(x + width / 2, y + height + 0.06, "a branch, or subtree", **_BELOW)
+        ax.text(x + width / 2, y + height + 0.06, "a branch, or subtree", ha="center", va="top")
         for node, words in ((0, "parent"), (left[0], "its child")):
             note = _NOTE | {"ha": "right"}
             ax.annotate(words, (place[node] - 0.48, depth[node]), (-18, 0), **note)
     ax.set(xlim=(-0.6, place.max() + 0.6), ylim=(tree.max_depth + 0.45, -0.45), xticks=[])
     ax.set(yticks=range(tree.max_depth + 1), ylabel="depth")
     ax.spines["bottom"].set_visible(False)
+    fig.set_label("A tree diagram with its root, splits, leaves, a branch and depths labelled.")
     return fig
 
 
@@ -112,16 +114,18 @@ def partition(model: Any, X: pd.DataFrame, y: Any, classes: Sequence[str]) -> Fi
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     ax.set(xlabel=theme.literal(X.columns[0]), ylabel=theme.literal(X.columns[1]))
     theme.legend_row(fig, ax)
+    fig.set_label("Named points plotted by two features, in boxes shaded by the predicted class.")
     return fig
 
 
 def impurity_curves(curves: pd.DataFrame) -> Figure:
     """A line per column, against the index: the share of one of two classes."""
-    fig, ax = theme.figure("Impurity is zero for a pure node, and most for an even mix", height=2.9)
+    fig, ax = theme.figure("Impurity is zero in a pure node, and peaks at an even mix", height=2.9)
     for style, name in zip(_SERIES[::-1], curves, strict=False):
         ax.plot(curves[name], **(style | {"marker": ""}), label=name)
     ax.set(xlabel="share of the node in one of two classes", ylabel="impurity")
     theme.legend_row(fig, ax)
+    fig.set_label("Entropy and Gini impurity are arches; the error rate is a triangle.")
     return fig
 
 
@@ -147,6 +151,7 @@ def thresholds(scans: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
                 ax.set_xlabel(f"threshold on {theme.literal(name)}")
         row[0].set_ylabel(criterion)
     theme.legend_row(fig, *axes.flat)
+    fig.set_label("For each criterion and feature, the children's impurity at each threshold.")
     return fig
 
 
@@ -159,6 +164,7 @@ def regions(models: Mapping[str, Any], X: Floats, y: Any) -> Figure:
         _regions(ax, model, X, y)
         ax.set_title(name)
     theme.legend_row(fig, axes[0])
+    fig.set_label("For each depth, two classes of points over the boxes that a tree predicts.")
     return fig
 
 
@@ -177,6 +183,7 @@ def steps(x: Floats, y: Floats, at: Floats, fits: Mapping[int, Floats]) -> Figur
     axes[0, 0].set_ylabel("$y$, one training set")
     axes[1, 0].set_ylabel("$y$, many training sets")
     theme.legend_row(fig, *axes[:, 0])
+    fig.set_label("Step functions fitted to a noisy sine, with a column for each depth.")
     return fig
 
 
@@ -196,17 +203,13 @@ def assumptions(
     right.plot(at, regressor.predict(at[:, None]), color=theme.MODEL, label="regression tree")
     right.set(title="A trend that continues", xlabel="$x$", ylabel="$y$", xlim=(0, 2))
     theme.legend_row(fig, left, right)
+    fig.set_label("A staircase along a diagonal, and a trend that turns flat past the data.")
     return fig
 
 
 _TAG: dict[str, Any] = {"ha": "center", "va": "center", "bbox": {"fc": "w", "ec": "none", "pad": 1}}
-_BELOW: dict[str, Any] = {"ha": "center", "va": "top", "style": "italic"}
-_NOTE: dict[str, Any] = {
-    "textcoords": "offset points",
-    "va": "center",
-    "style": "italic",
-    "arrowprops": {"arrowstyle": "->", "color": theme.INK, "lw": 0.8},
-}
+_ARROW = {"arrowstyle": "->", "color": theme.INK, "lw": 0.8}
+_NOTE: dict[str, Any] = {"textcoords": "offset points", "va": "center", "arrowprops": _ARROW}
 
 
 def _limits(points: Floats) -> tuple[Floats, Floats]:

@@ -48,6 +48,7 @@ def whole_tree(tree: Any, class_names: Sequence[str], title: str) -> Figure:
     ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.spines["bottom"].set_visible(False)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, markerscale=1.5 / scale**0.75)
+    fig.set_label("Every branch of a decision tree, drawn from the root downwards.")
     return fig
 
 
@@ -92,6 +93,7 @@ def tree_top(
     margin = 0.55 * box / span
     ax.set(xlim=(-0.5, depths.max() + 0.5), ylim=(1 + margin, -margin))
     ax.set_axis_off()
+    fig.set_label("The first levels of a tree, with each node's question and rows of each class.")
     return fig
 
 
@@ -118,6 +120,7 @@ def leaf_evidence(sizes: pd.DataFrame, title: str) -> Figure:
     for ax in (left, right):
         ax.set_xticks(x, sizes["size"], size=8, rotation=30)
         ax.set_xlabel("training rows in the leaf")
+    fig.set_label("A bar chart of leaf sizes, beside training and test accuracy for each size.")
     return fig
 
 

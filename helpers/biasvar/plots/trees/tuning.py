@@ -17,12 +17,9 @@ def train_and_test(scores: pd.DataFrame, score: str, title: str) -> Figure:
     fig, ax = theme.figure(theme.literal(title), height=1.5 + 0.5 * models.ngroups)
     for row, (_, part) in enumerate(models):
         ax.plot(part[["train", "test"]].mean(), [row - 0.12, row + 0.12], color=theme.NOISE)
-        for column, label, colour, marker, shift in (
-            ("train", "training", theme.TRAIN, "s", -0.12),
-            ("test", "test", theme.TEST, "o", 0.12),
-        ):
-            values = part[column]
-            style = {"color": colour, "alpha": 0.7, "label": None if row else label}
+        for side, marker, shift in ("train", "s", -0.12), ("test", "o", 0.12):
+            values = part[side]
+            style = {"color": theme.LINES[side]["color"], "alpha": 0.7, "label": side}
             ax.plot(values, np.full(len(values), row + shift), marker, **style)
             place = (values.mean(), row + 2.6 * shift)
             ax.text(*place, f"{values.mean():.2f}", ha="center", va="center", size=8)
@@ -30,6 +27,7 @@ def train_and_test(scores: pd.DataFrame, score: str, title: str) -> Figure:
     ax.set(xlim=(-0.04, 1.04), ylim=(models.ngroups - 0.45, -0.55), xlabel=score)
     ax.grid(axis="x")
     theme.legend_row(fig, ax)
+    fig.set_label("For each model, a line from its training scores to its test scores.")
     return fig
 
 
@@ -41,6 +39,7 @@ def learning_curves(curves: Mapping[str, pd.DataFrame], score: str, title: str) 
         ax.label_outer()
         ax.legend().remove()
     theme.legend_row(fig, axes[0, 0])
+    fig.set_label("For each model, training and validation score against the number of rows.")
     return fig
 
 
@@ -58,6 +57,7 @@ def validation_curves(sweeps: Mapping[str, pd.DataFrame], score: str, title: str
     for ax in axes[:, 1]:
         ax.set_ylabel("")
     theme.legend_row(fig, axes[0, 0])
+    fig.set_label("Four validation curves, each with its best value marked by a star.")
     return fig
 
 
@@ -73,6 +73,7 @@ def search_map(summary: pd.DataFrame, across: str, down: str, score: str, title:
     ax.set_xticks(range(grid.shape[1]), grid.columns)
     ax.set_yticks(range(grid.shape[0]), grid.index)
     ax.set(xlabel=across, ylabel=down, title=f"Validation {score}; darker is better")
+    fig.set_label("A shaded grid of validation scores, by two settings.")
     return fig
 
 
@@ -88,6 +89,7 @@ def moving_optima(sweeps: Mapping[str, pd.DataFrame], score: str, title: str) ->
         number_line(ax, curves.index.to_numpy(), log=True)
     axes[0, 0].set_ylabel(f"validation {score}")
     theme.legend_row(fig, axes[0, 0])
+    fig.set_label("Panels of thin validation curves, with a dot at the peak of each.")
     return fig
 
 
@@ -113,4 +115,5 @@ def depth_terms(panels: Mapping[str, pd.DataFrame], bias: str, loss: str, title:
         ax.grid(axis="y")
     axes[0, 0].set_ylabel(loss)
     theme.legend_row(fig, axes[0, 0])
+    fig.set_label("For each model, the error, its bias and its variance against depth.")
     return fig
