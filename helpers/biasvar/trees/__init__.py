@@ -2,7 +2,7 @@
 
 from biasvar.trees.cutting import cut_back
 from biasvar.trees.depths import decompose_depths, grow
-from biasvar.trees.diagnosis import class_report, leaf_sizes, learning_scores, node_counts
+from biasvar.trees.diagnosis import class_report, leaf_sizes, learning_scores
 from biasvar.trees.impurity import best_splits, candidate_splits
 from biasvar.trees.task import classification_task
 
@@ -16,5 +16,4 @@ __all__ = [
     "grow",
     "leaf_sizes",
     "learning_scores",
-    "node_counts",
 ]

@@ -65,10 +65,7 @@ def loosen(estimator: Any, limits: Sequence[Mapping[str, Any]]) -> Any:
     tree, _ = final_step(loose)
     for limit in limits:
         tree.set_params(**limit)._validate_params()
-    depths, splits, leaves = (
-        [limit[name] for limit in limits]
-        for name in ("max_depth", "min_samples_split", "max_leaf_nodes")
-    )
+    depths, splits, leaves, _ = ([limit[name] for limit in limits] for name in LIMITS)
     # A budget of leaves is spent on other nodes once the other limits change.
     one_order = len({(d, s) for d, s in zip(depths, splits, strict=True)}) == 1
     one_unit = len({isinstance(split, Integral) for split in splits}) == 1

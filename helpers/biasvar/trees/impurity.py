@@ -14,11 +14,6 @@ from scipy.special import entr
 from biasvar.decomposition import Floats
 
 
-def impurity(y: ArrayLike, criterion: str = "gini") -> float:
-    """The impurity of a node that holds the targets ``y``."""
-    return float(_running(_target(y, criterion), criterion)[-1])
-
-
 def candidate_splits(x: ArrayLike, y: ArrayLike, criterion: str = "gini") -> pd.DataFrame:
     """Every split ``x <= threshold`` of one feature, a row for each gap between its values.
 
@@ -97,9 +92,7 @@ def _target(y: ArrayLike, criterion: str) -> NDArray[Any]:
     if criterion == "squared_error":
         return _numbers(y, "y")
     if criterion not in ("gini", "entropy"):
-        raise ValueError(
-            f"criterion must be 'gini', 'entropy' or 'squared_error', not {criterion!r}"
-        )
+        raise ValueError(f"criterion must be gini, entropy or squared_error, not {criterion!r}")
     codes, classes = pd.factorize(_column(y, "y"))
     if any(isinstance(label, float) and not label.is_integer() for label in classes):
         raise ValueError(f"{criterion} needs class labels; for a continuous y use 'squared_error'")

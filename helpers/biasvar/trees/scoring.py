@@ -31,9 +31,7 @@ FROM_COUNTS: dict[str, Callable[[Counts], Any]] = {
 
 def unchecked(X: Any) -> Any:
     """``X`` in the form that ``tree.predict(X, check_input=False)`` needs."""
-    return check_array(
-        X, dtype=np.float32, order="C", accept_sparse="csr", ensure_all_finite="allow-nan"
-    )
+    return check_array(X, "csr", dtype=np.float32, order="C", ensure_all_finite="allow-nan")
 
 
 def scorer_on(fitted: Any, X: Any, y: Any, scoring: Any) -> Callable[[Any], float]:

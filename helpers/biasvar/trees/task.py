@@ -24,7 +24,7 @@ class Task:
     classes: list[str]
     """Such as ``churn = Yes``."""
     notes: list[str]
-    """A sentence of plain text for each set of rows that was left out."""
+    """A sentence of plain text for each assumption, and each set of rows that was left out."""
 
     @property
     def scoring(self) -> str:
@@ -67,7 +67,7 @@ def classification_task(X: pd.DataFrame, y: pd.Series, max_rows: int, seed: int)
             "notebook is about classification. Notebook 10 (10_your_own_model) handles regression. "
             f"If the values are labels, pass read_options={ {'dtype': {y.name: 'str'}} }"
         )
-    notes = []
+    notes = list(X.attrs.get("notes", []))
     if missing := X.attrs.get("rows_without_target"):
         notes.append(f"Rows without a target are left out: {missing:,}.")
     if len(y) > max_rows:
