@@ -4,8 +4,11 @@ EXTRAS ?= lab,test
 # Relative, and run as `python -m`, so that the checkout's path may hold spaces.
 PY := .venv/bin/python
 INSTALLED := .venv/installed-$(EXTRAS)
+LOWEST := build/lowest/bin/python
+LOWEST_TOOLS := "hypothesis>=6.100" "mlxtend>=0.23" "pypdf>=5" "pytest>=8"
+QUICK ?= --ignore-glob="*_notebooks.py" --ignore-glob="tests/test_[di][on][cs]*" --ignore=tests/frozen --ignore=tests/training
 
-.PHONY: report handouts lab notebooks test lint bench
+.PHONY: report handouts lab notebooks test lint lowest bench
 
 report: $(INSTALLED)
 	$(PY) -m biasvar report
@@ -29,6 +32,16 @@ lint: $(INSTALLED)
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	$(PY) .venv/bin/lint-imports
+
+# The quick tests, at the lowest versions that pyproject.toml allows. The test extra is left out,
+# because gplearn would raise scikit-learn.
+lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	$(LOWEST) -m pip install --quiet uv
+	$(LOWEST) -m uv pip install --quiet --resolution lowest-direct --editable . $(LOWEST_TOOLS)
+	$(LOWEST) -m biasvar report --help
+	$(LOWEST) -m pytest $(QUICK)
 
 # One missed or failed benchmark should not hide the others.
 bench: $(INSTALLED)

@@ -37,7 +37,7 @@ dependencies:
   - sympy>=1.13
   - threadpoolctl>=3.1
   - tqdm>=4.66
-  - typer>=0.15
+  - typer>=0.26
   - typst-py>=0.14
   # Not on conda-forge.
   - pip:
