@@ -6,7 +6,7 @@ PY := .venv/bin/python
 INSTALLED := .venv/installed-$(EXTRAS)
 LOWEST := build/lowest/bin/python
 LOWEST_TOOLS := "hypothesis>=6.100" "mlxtend>=0.23" "pypdf>=5" "pytest>=8"
-QUICK ?= --ignore-glob="*_notebooks.py" --ignore-glob="tests/test_[di][on][cs]*" --ignore=tests/frozen --ignore=tests/training
+SLOW := *notebooks.py *test_docs.py *test_installs.py *test_site.py *tests/frozen *tests/training
 
 .PHONY: report handouts lab notebooks test lint lowest bench
 
@@ -41,7 +41,7 @@ lowest:
 	$(LOWEST) -m pip install --quiet uv
 	$(LOWEST) -m uv pip install --quiet --resolution lowest-direct --editable . $(LOWEST_TOOLS)
 	$(LOWEST) -m biasvar report --help
-	$(LOWEST) -m pytest $(QUICK)
+	$(LOWEST) -m pytest $(SLOW:%="--ignore-glob=%")
 
 # One missed or failed benchmark should not hide the others.
 bench: $(INSTALLED)
