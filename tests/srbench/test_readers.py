@@ -41,3 +41,10 @@ def test_numbers_are_read_in_the_files_own_style(tmp_path, separator, cells):
     path.write_text("# algorithm, dataset and more\n" * 30 + "\n".join(rows), "utf-8")
     run = readers.read(path).iloc[0]
     assert (*map(float, run[names[3:]]), run["row"]) == (0.1, 1234.5, 1200, "line 32")
+
+
+def test_an_accent_is_the_same_however_it_is_stored(tmp_path):
+    path = tmp_path / "runs.csv"
+    rows = "".join(f"{name},d,0,x0\n" for name in ("Andr\xe9", "Andre\u0301"))
+    path.write_text("algorithm,dataset,target_noise,symbolic_model\n" + rows, "utf-8")
+    assert list(readers.read(path)["algorithm"]) == ["André"] * 2

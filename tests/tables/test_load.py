@@ -152,6 +152,55 @@ def test_parquet_keeps_its_types(save):
     pd.testing.assert_frame_equal(X, typed.drop(columns="churn"))
 
 
+def test_a_named_index_is_a_column_of_a_parquet_file(save):
+    X, y = load_table(save(CLEAN.set_index(["age", "churn"]), "a.parquet"), "churn")
+    assert (list(X.age), list(y)) == (list(CLEAN.age), list(CLEAN.churn))
+
+
+def test_a_frame_with_arrow_types():
+    assert_loads_as(CLEAN, CLEAN.convert_dtypes(dtype_backend="pyarrow"))
+
+
+def test_stored_numbers_keep_their_value_beside_text_with_decimal_commas(save):
+    table = priced(german).assign(age=["?", *(ROWS[1:] + 0.125)])
+    for source in (table, save(table, "a.xlsx")):
+        assert_loads_as(CLEAN.assign(age=[np.nan, *(ROWS[1:] + 0.125)]), source)
+
+
+def test_what_a_frame_cannot_be_asked():
+    with pytest.raises(ValueError, match="usecols names 'cost'"):
+        load_table(CLEAN, "churn", usecols=["cost", "churn"])
+    with pytest.raises(ValueError, match="a path or a frame, not ndarray"):
+        load_table(CLEAN.to_numpy(), "4")
+
+
+def test_row_names_as_r_writes_them(save):
+    path = save(CLEAN.to_csv(index_label=False))
+    assert_loads_as(CLEAN, path, **advised(path))
+
+
+def test_more_comments_than_are_searched(save):
+    path = save("# a note\n" * 300 + TEXT)
+    with pytest.raises(ValueError, match="200 comment lines or more; pass how many as skiprows"):
+        load_table(path, "churn")
+    assert_loads_as(CLEAN, path, skiprows=300)
+
+
+@given(
+    st.lists(st.integers(-(10**9), 10**9), min_size=29, max_size=29),
+    st.sampled_from([",.", ".,", " ,", "'.", ("", ","), ("", ".")]),
+    st.sampled_from(",;\t|"),
+    st.lists(st.sampled_from(["", "Sales, by town", "# a; b; c", "In 2023:"]), max_size=4),
+)
+def test_any_style_gives_back_the_numbers(tmp_path_factory, cents, marks, separator, titles):
+    prices = np.array([1250, *cents]) / 100
+    style = str.maketrans(dict(zip(",.", marks, strict=True)))
+    written = CLEAN.assign(price=[f"{price:,.2f}".translate(style) for price in prices])
+    path = tmp_path_factory.getbasetemp() / "styled.csv"
+    path.write_bytes("\n".join([*titles, written.to_csv(index=False, sep=separator)]).encode())
+    assert_loads_as(CLEAN.assign(price=prices), path)
+
+
 SEMICOLONS = CLEAN.to_csv(index=False, sep=";", decimal=",")
 ASSUMED = {
     "title": ("Our customers\n" + TEXT, "from row 2"),
@@ -291,7 +340,9 @@ def test_the_other_columns_decide_what_a_lone_mark_means(save):
         large, save(priced(german).assign(age=points))
     )
     assert_loads_as(small, save(priced(german).assign(age=commas)))
-    assert_loads_as(small, save(CLEAN.assign(age=points)))
+    assert not assert_loads_as(small, save(CLEAN.assign(age=points)))
+    alone = save(CLEAN.assign(age=points).drop(columns="price"))
+    assert "point is read as the decimal mark" in assert_loads_as(small.iloc[:, 1:], alone)
     assert_loads_as(large, save(CLEAN.assign(age=commas)))
     path = save(CLEAN.assign(age=commas).drop(columns="price"))
     assert_loads_as(large.drop(columns="price"), path, **advised(path, 0))

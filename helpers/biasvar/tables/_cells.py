@@ -1,9 +1,11 @@
 """What a column of text holds: numbers and dates must not become categories unnoticed."""
 
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from biasvar._delimited import NUMBER
 from biasvar.tables._advice import first_cell, gap_advice, label_advice, option
@@ -37,9 +39,15 @@ def is_text(column: pd.Series) -> bool:
 
 def strip(column: pd.Series, options: dict[str, Any]) -> pd.Series:
     """Text in one spelling, without spaces round it. Cells that this leaves empty are missing."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        column = pa.array(column.array).to_pandas().rename(column.name)
     if not is_text(column):
         return column
     cells = column.astype(TEXT)
+    if column.dtype == object and not declared(column.name, options):
+        # A workbook's or a frame's own 1.125 must not pass for a grouped 1125.
+        stored = column.map(type).isin([float, np.float64, Decimal])
+        cells = cells.mask(stored & matches(cells, r"-?\d{1,3}\.\d{3}"), cells + "0")
     if (untidy := cells.notna() & ~matches(cells, "[!-~]+(?: [!-~]+)*")).any():
         spelling = {value: tidy(value) for value in cells[untidy].unique()}
         cells = cells.mask(untidy, cells[untidy].map(spelling).astype(TEXT))
@@ -66,7 +74,11 @@ def settle(columns: dict[str, pd.Series], options: dict[str, Any]) -> dict[str, 
                 f"mark groups thousands. If the decimal mark is a point, pass "
                 f"{option(decimal='.')}, and otherwise {option(decimal=',')}"
             )
-        settled[name] = _settle(cells, options, max(proven, default="."))
+        settled[name] = column = _settle(cells, options, max(proven, default="."))
+        if not proven:
+            settled[name] = Column(
+                column.cells, (*column.notes, "a point is read as the decimal mark")
+            )
     return settled
 
 
@@ -116,7 +128,7 @@ def _from_numbers(
     mark = decimal if decimal and decimal in marks else marks[0]
     numbers = to_numbers(text, mark)
     written = column.dropna() if len(text) == column.count() else column[text.index]
-    plain = r"[-+\deE]*" if unclear or mark == "," else r"[-+.\deE]*|-?(?i:inf|infinity)"
+    plain = r"[-+\deE]*" if mark == "," else r"[-+.\deE]*|-?(?i:inf|infinity)"
     if not all_match(written, plain):
         row = matches(written, plain).idxmin()
         notes.append(f"{written[row]!r} is read as {numbers[row]:.15g}")

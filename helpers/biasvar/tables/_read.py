@@ -5,7 +5,7 @@ import unicodedata
 import warnings
 import zipfile
 import zlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -70,7 +70,8 @@ def read(
         raise ValueError("chunksize and iterator do not give one table; pass nrows instead")
     notes: list[str] = []
     if isinstance(source, pd.DataFrame):
-        frame = source[_used(options) or source.columns].iloc[: options.get("nrows")]
+        frame = source.loc[:, source.columns.isin(_used(source.columns, options))]
+        frame = frame.iloc[: options.get("nrows")]
     else:
         frame = _file(source, target, options, notes)
     _check_size(*frame.shape)
@@ -108,11 +109,16 @@ def _check_size(rows: int, columns: int) -> None:
         )
 
 
-def _used(options: dict[str, Any]) -> list[str] | None:
+def _used(names: Sequence[Any] | pd.Index, options: dict[str, Any]) -> list[Any]:
     """The columns to take from a table that needs no parsing, and so takes few options."""
     if others := options.keys() - _FOR_CELLS - {"na_values", "keep_default_na", "nrows", "usecols"}:
         raise ValueError(f"{min(others)} is an option for CSV and xlsx files only")
-    return list(options["usecols"]) if "usecols" in options else None
+    wanted = options.get("usecols", names)
+    if callable(wanted):
+        return list(filter(wanted, names))
+    if missing := [name for name in wanted if name not in names]:
+        raise ValueError(f"usecols names {missing[0]!r}, which is no column")
+    return list(wanted)
 
 
 def _file(path: Path, target: str | None, given: dict[str, Any], notes: list[str]) -> pd.DataFrame:
@@ -151,7 +157,9 @@ def _file(path: Path, target: str | None, given: dict[str, Any], notes: list[str
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise ValueError(
             f"the rows do not fit the header ({str(error).strip()}). Give every column a name, and "
-            "put quotes round cells that hold the separator"
+            "put quotes round cells that hold the separator. If each row opens with its own name, "
+            f"as R writes it, pass {option(index_col=0)}. skiprows must count all lines above the "
+            "header"
         ) from error
     except (*_UNREADABLE, zipfile.BadZipFile, zlib.error, pyarrow.ArrowException) as error:
         detail = error.strerror if isinstance(error, OSError) and error.strerror else error
@@ -161,11 +169,13 @@ def _file(path: Path, target: str | None, given: dict[str, Any], notes: list[str
 
 def _parquet(path: Path, given: dict[str, Any]) -> pd.DataFrame:
     file = pyarrow.dataset.dataset(path, format="parquet")
-    columns = _used(given)
+    columns = _used(file.schema.names, given)
     rows = min(file.count_rows(), given.get("nrows") or MAX_ROWS + 1)
-    _check_size(rows, len(columns or file.schema.names))
+    _check_size(rows, len(columns))
     frame: pd.DataFrame = file.head(rows, columns=columns).to_pandas()
-    return frame
+    # To the file, a named index is a column like any other.
+    stored = [name for name in frame.index.names if name in columns and name not in frame]
+    return frame.reset_index(stored) if stored else frame
 
 
 def _workbook(path: Path, wanted: Wanted, given: dict[str, Any], notes: list[str]) -> pd.DataFrame:
@@ -211,6 +221,8 @@ def _csv(path: Path, wanted: Wanted, given: dict[str, Any], notes: list[str]) ->
         **text,
     )
     lines = [f"{line}\n" for line in head[0]]
+    if sum(line[0] == "#" for line in lines) == HEAD and not given.keys() & {"comment", "header"}:
+        raise ValueError(f"it opens with {HEAD} comment lines or more; pass how many as skiprows")
     named = given.get("sep") or given.get("delimiter") or ""
     separator, top = find_layout(lines, wanted, named) if len(named) <= 1 else (named, 0)
     options = text | {"index_col": False, "skipinitialspace": True}

@@ -1,6 +1,7 @@
 """The tables that have a name, and where a table's file is."""
 
 import hashlib
+from collections.abc import Hashable
 from pathlib import Path
 from typing import TypeAlias
 
@@ -28,6 +29,8 @@ _TARGETS = {"telco": "churn", "concrete": "compressive_strength"}
 
 
 def locate(dataset: str | Path) -> Path:
+    if not isinstance(dataset, Hashable):
+        raise ValueError(f"dataset must be a name, a path or a frame, not {type(dataset).__name__}")
     if dataset in _TARGETS:
         return DATA / f"{dataset}.csv"
     if dataset == "tutorial":

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 import pyarrow as pa
@@ -105,7 +106,7 @@ def _arrow(path: Path, kind: str) -> pd.DataFrame:
 
 def _csv(path: Path) -> pd.DataFrame:
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+        lines = normalize("NFC", path.read_text(encoding="utf-8-sig")).splitlines(keepends=True)
     except UnicodeDecodeError as error:
         raise ValueError(f"{path.name} is not UTF-8 text; save it as CSV UTF-8") from error
     if not lines:
