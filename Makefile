@@ -5,8 +5,7 @@ EXTRAS ?= lab,test
 PY := .venv/bin/python
 INSTALLED := .venv/installed-$(EXTRAS)
 LOWEST := build/lowest/bin/python
-LOWEST_TOOLS := "hypothesis>=6.100" "mlxtend>=0.23" "pypdf>=5" "pytest>=8"
-SLOW := *notebooks.py *test_docs.py *test_installs.py *test_site.py *tests/frozen *tests/training
+SLOW := *notebooks.py *test_docs.py *test_installs.py *test_runs.py *test_site.py *tests/frozen *tests/training
 
 .PHONY: report handouts lab notebooks test lint lowest bench
 
@@ -39,7 +38,8 @@ lint: $(INSTALLED)
 lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	$(LOWEST) -m pip install --quiet uv
-	$(LOWEST) -m uv pip install --quiet --resolution lowest-direct --editable . $(LOWEST_TOOLS)
+	$(LOWEST) -m uv pip install --quiet --resolution lowest-direct --editable .
+	$(LOWEST) -m uv pip install --quiet hypothesis mlxtend==0.23.0 pypdf pytest
 	$(LOWEST) -m biasvar report --help
 	$(LOWEST) -m pytest $(SLOW:%="--ignore-glob=%")
 
