@@ -12,7 +12,7 @@ from biasvar._download import download
 from biasvar._paths import DATA
 from biasvar.srbench.problems import load_problems
 from biasvar.srbench.runs import readers
-from biasvar.symbolic._dialects import DIALECTS
+from biasvar.symbolic import DIALECTS
 
 Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
