@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 
 from biasvar._paths import NOTEBOOKS
 from biasvar.notebook import Page, _page
-from biasvar.srbench import load_problems, published
+from biasvar.srbench import load_problems
+from biasvar.srbench.questions import published
 from biasvar.srbench.runs import run_files
 
 PROBLEMS = list(load_problems().values())
@@ -38,40 +39,49 @@ def ten_algorithms_with_gaps():
     return pd.concat([full, runs(["Operon", "FFX"], 3, [0.01], 5), runs(["DSR"], 2, [1], 2)])
 
 
+def with_a_latecomer():
+    """One's own algorithm, the best of all, on ten of the others' 24 problems."""
+    return pd.concat(
+        [runs(["Operon", "GP-GOMEA", "FFX"], 24, [0.1], 5), runs(["mine"], 10, [0.1], 5, 0.01)]
+    )
+
+
+OTHER = "another picture"
+TOO_SMALL = "too small to compare algorithms"
+CUT = ["Only 72 of 82 cells", "leave out mine"]
 SOURCES = {
     "ten algorithms with gaps": (
         ten_algorithms_with_gaps,
         {
-            "06": ["ranked on 11 problems", "belongs to Operon", "are in SRBench's order"],
-            "07": ["Larger models go with higher RMSE", "Verdict: **does not hold**"],
-            "00": ["mainly bias.* **Holds.**", "leave out 3 cells"],
+            "06": ["Only 110 of 127 cells", "Operon is clearly ahead by RMSE"],
+            "07": [OTHER, "does not hold"],
+            "00": ["Only 110 of 127 cells", "mainly bias. holds"],
         },
+    ),
+    "a latecomer": (
+        with_a_latecomer,
+        {"06": [*CUT, "where mine has run", "mine leads leads leads"], "07": CUT, "00": CUT},
     ),
     "one algorithm": (
         lambda: runs([ODD_NAME], 10, [0, 0.1], 5).drop(columns="mse_test"),
         {
-            "06": ["Not testable: no two algorithms", "no cell has a recorded test error"],
-            "07": ["Within a problem, a link with size is not testable"],
-            "00": ["claims 1, 2, 3, 4, 5, 6 and 7 are not testable", r"R\&D \<\$x\^\$\>"],
+            "05": ["R&D <$x^$> {1} plain 100 0"],
+            "06": [TOO_SMALL, r"R\&D \<\$x\^\$\>"],
+            "07": [TOO_SMALL, "not testable"],
+            "00": [TOO_SMALL, "not testable"],
         },
     ),
     "a few problems, all solved": (
         lambda: runs(["Operon", "GP-GOMEA", "FFX"], 3, [0], 5, error=0),
-        {
-            "06": ["no error to split", "whether this order is real is not testable"],
-            "07": ["the front holds Operon alone"],
-            "00": ["all have the same mean rank"],
-        },
+        dict.fromkeys(["06", "07", "00"], ("and it has 3",)),
     ),
     "one model": (
         lambda: runs(["mine"], 1, [0.1], 1),
-        {
-            "06": ["One model has no variance", "Not testable: no cell has 5 models"],
-            "07": ["Not testable: no cell has 5 models"],
-            "00": ["The median cell has one model"],
-        },
+        {"06": [TOO_SMALL, "with M = 1"], "07": [TOO_SMALL], "00": ["no cell has 5 models"]},
     ),
 }
+# What the shipped runs show. In every source here, larger models are worse and errors are bias.
+UNTRUE = r"less bias|less variance|mainly variance|variance for|also the most accurate|not SRBench"
 
 
 def run(number, monkeypatch, **parameters):
@@ -82,7 +92,8 @@ def run(number, monkeypatch, **parameters):
     def lay_out(page, fig, name, caption, alt, data=""):
         assert isinstance(fig, Figure)
         fig.draw_without_rendering()
-        said.append(caption)
+        names = [data or page.data] if isinstance(data, str) else data
+        said.extend([caption, f"Data: {'; '.join(names)}"])
 
     monkeypatch.setattr(Page, "figure", lay_out)
     (path,) = NOTEBOOKS.glob(f"{number}_*.ipynb")
@@ -92,7 +103,7 @@ def run(number, monkeypatch, **parameters):
                 exec(cell.source, namespace)  # noqa: S102
             if "parameters" in cell.metadata.get("tags", []):
                 namespace |= parameters
-    return "\n".join(said)
+    return re.sub(" +", " ", "\n".join(said))
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -101,18 +112,65 @@ def test_the_notebooks_stay_true(name, tmp_path, monkeypatch):
     build().to_csv(tmp_path / "runs.csv", index=False)
     monkeypatch.setenv("BIASVAR_OUT", str(tmp_path))
     for number, phrases in expected.items():
-        said = run(number, monkeypatch, source=[str(tmp_path / "runs.csv")], points=200)
+        given = {"source": [str(tmp_path / "runs.csv")], "points": 200, "n_problems": 1}
+        said = run(number, monkeypatch, **given)
         assert [phrase for phrase in phrases if phrase not in said] == []
-        assert not re.search(r"\b(nan|NaN|inf|None|small-budget)\b|\de-(1[3-9]|[2-9]\d)", said)
+        said = said.replace("Operon, from biasvar's small-budget runs", "")
+        assert not re.search(rf"\b(nan|NaN|inf|None|small-budget)\b|{UNTRUE}", said)
     assert len(pd.read_csv(tmp_path / "tables" / "00_claims.csv")) == 7
     assert len(pd.read_csv(tmp_path / "tables" / "06_cells.csv")) > 0
+
+
+@pytest.fixture
+def ladder(tmp_path):
+    """A folder of runs. The error falls as the budget grows, and FFX has no large budget."""
+    for budget, off in {"small": 3, "medium": 2, "large": 1}.items():
+        for algorithm in ["Operon", "ITEA", "FFX"][: 2 if budget == "large" else 3]:
+            folder = run_files.folder_of(tmp_path / "rungs" / algorithm, budget)
+            for problem, seed in itertools.product(PROBLEMS[:2], range(5)):
+                place = {"dataset": problem.name, "target_noise": 0.1, "random_state": seed}
+                found = {"symbolic_model": f"{problem.formula} + {off}", "dialect": "plain"}
+                about = {"algorithm": algorithm, "search_seed": 0, "budget": budget}
+                run_files.add(folder, about | place | found)
+    return {"source": [str(tmp_path / "rungs")], "points": 200, "n_problems": 1}
+
+
+@pytest.mark.parametrize("number", ["05", "06", "07"])
+def test_the_page_and_its_figures_name_the_budget(number, ladder, monkeypatch):
+    said = run(number, monkeypatch, **ladder, budget="medium")
+    assert "This page shows rungs at budget medium." in said
+    credits = set(re.findall("Data: (.*)", said)) - {"Operon, from biasvar's small-budget runs"}
+    assert {credit.partition(";")[0] for credit in credits} == {"rungs at budget medium"}
+    with pytest.raises(ValueError, match="'huge'; the source has small, medium, large"):
+        run(number, monkeypatch, **ladder, budget="huge")
+    with pytest.raises(ValueError, match="several budgets; set budget to one of small, medium"):
+        run(number, monkeypatch, **ladder, budget="")
+
+
+@pytest.mark.parametrize(
+    ("given", "name", "errors"),
+    [
+        ({"budget": "small"}, "small", {"FFX": 9, "ITEA": 9, "Operon": 9}),
+        ({"budget": "large"}, "large", {"ITEA": 1, "Operon": 1}),
+        ({}, "large (FFX: medium)", {"FFX": 4, "ITEA": 1, "Operon": 1}),
+    ],
+)
+def test_the_budget_chooses_the_runs(given, name, errors, ladder, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIASVAR_OUT", str(tmp_path))
+    assert f"Data: rungs at budget {name}\n" in run("06", monkeypatch, **ladder, **given)
+    cells = pd.read_csv(tmp_path / "tables" / "06_cells.csv")
+    assert cells.groupby("algorithm")["error"].mean().to_dict() == pytest.approx(errors)
+
+
+def test_the_overview_shows_the_top_of_a_ladder(ladder, monkeypatch):
+    assert "shows rungs at budget large (FFX: medium)." in run("00", monkeypatch, **ladder)
 
 
 def test_a_parameter_opens_any_problem(tmp_path, monkeypatch):
     runs(["mine"], 3, [0, 0.1], 2).assign(budget="small").to_csv(tmp_path / "runs.csv", index=False)
     given = {"source": [str(tmp_path / "runs.csv")], "points": 200}
     said = run("06", monkeypatch, **given, problem=PROBLEMS[2].name, noise=0.0)
-    assert f"mine on {PROBLEMS[2].name} at noise 0," in said
+    assert f"mine on {PROBLEMS[2].name}, {PROBLEMS[2].formula}, at noise 0." in said
     assert "not SRBench's result" in said
     with pytest.raises(ValueError, match="the nearest: feynman"):
         run("06", monkeypatch, **given, problem="feynman_I_6_3")
@@ -121,9 +179,9 @@ def test_a_parameter_opens_any_problem(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("algorithms", "problems", "error", "phrases"),
     [
-        ([ODD_NAME], 2, 0.1, ["so they have no control", "there is no interval"]),
-        (["Operon", "FFX"], 10, 0.1, ["The control fails", "The search causes most"]),
-        (["Operon", "FFX"], 2, 0, ["The control passes", "no algorithm has a variance to split"]),
+        ([ODD_NAME], 2, 0.1, [OTHER]),
+        (["Operon", "FFX"], 10, 0.1, ["For FFX and Operon, the search causes most"]),
+        (["Operon", "FFX"], 2, 0, ["The control passes"]),
     ],
 )
 def test_notebook_08_stays_true(algorithms, problems, error, phrases, tmp_path, monkeypatch):
@@ -133,6 +191,7 @@ def test_notebook_08_stays_true(algorithms, problems, error, phrases, tmp_path, 
     )
     given = [str(tmp_path / "runs.csv")]
     said = run("08", monkeypatch, searches=given, source=given, points=200)
+    assert ("The control passes" in said) == (error == 0)
     assert [phrase for phrase in phrases if phrase not in said] == []
     assert not re.search(r"\b(nan|NaN|inf|None|small-budget)\b", said)
 
@@ -146,9 +205,9 @@ def test_notebook_08_refuses_runs_without_repeats(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("problems", "seeds", "phrases"),
     [
-        (["feynman_I_12_1"], 3, ["RMSE changes by a factor", "no models of these problems"]),
-        (["friedman_1", "diabetes"], 3, ["On friedman", "On diabetes", "0 of 0 problems"]),
-        (["friedman_1", "diabetes", "feynman_I_12_1"], 1, ["Not testable"]),
+        (["feynman_I_12_1"], 3, ["Problems drawn: 1,", "beyond the ranges 3"]),
+        (["friedman_1", "diabetes"], 3, ["friedman_1 R&D", "diabetes R&D"]),
+        (["friedman_1", "diabetes", "feynman_I_12_1"], 1, [OTHER, "real tables 1"]),
     ],
 )
 def test_notebook_09_stays_true(problems, seeds, phrases, tmp_path, monkeypatch):

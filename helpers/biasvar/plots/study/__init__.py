@@ -1,6 +1,7 @@
 """The figures of the symbolic regression study."""
 
 from biasvar.plots.study._audit import reported_against_recomputed, rounding_effect
+from biasvar.plots.study._captions import about
 from biasvar.plots.study._cells import one_problem, problem_map, the_idea, worked_cell
 from biasvar.plots.study._harder import inside_and_outside, size_against_variance, terms_by_problem
 from biasvar.plots.study._ranks import (
@@ -19,6 +20,7 @@ from biasvar.plots.study._sizes import correlations, held_fixed, left_out, paret
 from biasvar.plots.study._terms import against_error, against_recorded, bias_shares, noise_trend
 
 __all__ = [
+    "about",
     "against_error",
     "against_recorded",
     "averaging",

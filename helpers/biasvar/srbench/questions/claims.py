@@ -295,17 +295,13 @@ def _judge(claim: Claim, cells: pd.DataFrame, seed: int) -> Verdict:
 
 def verdict_table(judged: Sequence[Verdict]) -> pd.DataFrame:
     """A row per claim, with the numbers of its least favourable part."""
-    rows: list[tuple[object, ...]] = [
-        (
-            *(one.claim.number, one.claim.statement, one.label, one.claim.rule),
-            "; ".join(one.gaps),
-            *((one.parts[0].statistic, *one.parts[0].estimate) if one.parts else ("", *Estimate())),
-        )
-        for one in judged
-    ]
-    return intervals.estimate_table(
-        rows, "claim", "statement", "verdict", "rule", "untested", "statistic"
-    )
+    rows: list[tuple[object, ...]] = []
+    for one in judged:
+        worst = [(part.statistic, part.needs, *part.estimate) for part in one.parts]
+        about = one.claim.number, one.claim.statement, one.label, one.claim.rule
+        rows.append((*about, "; ".join(one.gaps), *(worst[0] if worst else ("", "", *Estimate()))))
+    keys = "claim", "statement", "verdict", "rule", "untested", "statistic", "needs"
+    return intervals.estimate_table(rows, *keys)
 
 
 def part_table(judged: Sequence[Verdict]) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Summaries of ``harder.error_terms``: by region and by problem."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,13 @@ from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.correlations import FEWEST, PROBLEM, Correlations
 from biasvar.srbench.stats.intervals import without_round_off
 
-__all__ = ["best_of_each_kind", "region_medians", "size_links_by_problem", "size_links_by_region"]
+__all__ = [
+    "audit_counts",
+    "best_of_each_kind",
+    "region_medians",
+    "size_links_by_problem",
+    "size_links_by_region",
+]
 
 
 def with_roots(terms: pd.DataFrame) -> pd.DataFrame:
@@ -76,3 +84,18 @@ def size_links_by_problem(terms: pd.DataFrame) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["dataset", "algorithms", "bias", "variance"])
     return table.round(9)
+
+
+def audit_counts(tasks: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """A row per named table of terms: its symbolic models, and the cells that clipping changes."""
+    rows = []
+    for task, terms in tasks.items():
+        own = terms[terms["symbolic"]]
+        models = own["n_models"] + own["undefined"]
+        reproduced = (own["reproduced"] * models).sum() / (models.sum() or np.nan)
+        clipped = (terms["unclipped_error"] > 1.1 * terms["error"]).sum()
+        cells = terms["error"].count()
+        rows.append((task, models.sum(), reproduced, own["undefined"].sum(), cells, clipped))
+    return pd.DataFrame(
+        rows, columns=["task", "models", "reproduced", "undefined", "cells", "clipped"]
+    )
