@@ -161,6 +161,14 @@ def test_where_one_question_settles_all_nothing_overfits(run, number, tmp_path):
     assert _page.ANOTHER_PICTURE in page.words
 
 
+def test_the_tutorials_figures_are_reproduced_on_its_own_table(run, reference):
+    table = reference / "churn_prediction_simple.csv"
+    page = run("03", dataset=str(table), target="churn", n_splits=5)
+    assert "17,653 training rows and 4,414 test rows" in page.words
+    assert page.on_test["support"][:2].tolist() == [3559, 855]
+    assert "8 of its 8 figures pass" in page.words
+
+
 def test_a_regression_target_is_sent_to_notebook_10(run):
     with pytest.raises(ValueError, match="Notebook 10"):
         run("03", dataset="concrete")
