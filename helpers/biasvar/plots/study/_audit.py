@@ -27,7 +27,7 @@ def reported_against_recomputed(runs: pd.DataFrame) -> Figure:
         "The error of each printed model against the error reported for it",
         rows,
         columns,
-        height=1.0 + rows * (1.75 if columns > 2 else 2.8),
+        height=1.2 + rows * (1.75 if columns > 2 else 2.8),
         squeeze=False,
     )
     for place, ax in enumerate(axes.flat):
@@ -53,9 +53,7 @@ def reported_against_recomputed(runs: pd.DataFrame) -> Figure:
         if place + columns >= len(groups):
             ax.set_xlabel("reported RMSE / sd")
     labels = ["as used in the study", "as printed, where re-tuned"]
-    fig.legend(
-        axes.flat[0].lines[1:], labels, loc="outside upper right", markerscale=2, handlelength=0.8
-    )
+    theme.legend(fig, axes.flat[0].lines[1:], labels)
     return fig
 
 
