@@ -48,12 +48,14 @@ def with_a_latecomer():
 
 OTHER = "another picture"
 TOO_SMALL = "too small to compare algorithms"
+# AIFeynman is third here, and the last of SRBench's ten at noise 0.1.
+MOVED = "The order is not SRBench's: places differ by up to 7."
 CUT = ["Only 72 of 82 cells", "leave out mine"]
 SOURCES = {
     "ten algorithms with gaps": (
         ten_algorithms_with_gaps,
         {
-            "06": ["Only 110 of 127 cells", "Operon is clearly ahead by RMSE"],
+            "06": ["Only 110 of 127 cells", "Operon is clearly ahead by RMSE", MOVED],
             "07": [OTHER, "does not hold"],
             "00": ["Only 110 of 127 cells", "mainly bias. holds"],
         },
@@ -115,7 +117,8 @@ def test_the_notebooks_stay_true(name, tmp_path, monkeypatch):
         given = {"source": [str(tmp_path / "runs.csv")], "points": 200, "n_problems": 1}
         said = run(number, monkeypatch, **given)
         assert [phrase for phrase in phrases if phrase not in said] == []
-        said = said.replace("Operon, from biasvar's small-budget runs", "")
+        for true in (*phrases, "Operon, from biasvar's small-budget runs"):
+            said = said.replace(true, "")
         assert not re.search(rf"\b(nan|NaN|inf|None|small-budget)\b|{UNTRUE}", said)
     assert len(pd.read_csv(tmp_path / "tables" / "00_claims.csv")) == 7
     assert len(pd.read_csv(tmp_path / "tables" / "06_cells.csv")) > 0
