@@ -116,6 +116,7 @@ def test_random_conditions_equal_lambdify_and_return_to_sympy():
         ("plain", "cond(x2, 5) + cond(x0, x1) + greater(x0, x1) + logical_or(x2, x1)", 4),
         ("plain", "round(x1 + 0.5) + round(x0 + 0.5) + mod(x2, 3) + safe_sqrt(-x2)", 10),
         ("plain", "sqrt_abs(x2) + log2_abs(x2) + pow_abs(x2, 0.5) + atanh_clip(x1)", 6),
+        ("plain", "acosh_abs(x2)", math.acosh(5)),
         ("plain", "Add(Mul(a, b, c), Sqrt(b*b), PSQRT(c))", -20),
         ("plain", "Heaviside(x1 - 2) + Heaviside(x1 - 2, 1) + factorial(x0)", 7.5),
         ("plain", "LambertW(x1*exp(x1)) + loggamma(x0)", 2 + math.log(2)),

@@ -158,6 +158,8 @@ _TABLE = (
         (2 * s.floor(x / 2 + s.S.Half), s.Eq(s.Mod(2 * x, 2), 1)), (s.floor(x + s.S.Half), True))),
     Operator("atanhclip", lambda x: np.arctanh(np.mod(x + 1, 2) - 1),
              (lambda x, y: np.cosh(y) ** 2,), lambda s, x: s.atanh(s.Mod(x + 1, 2) - 1)),
+    Operator("acoshabs", lambda x: np.arccosh(abs(x) + 1), (lambda x, y: np.sign(x) / np.sinh(y),),
+             lambda s, x: s.acosh(s.Abs(x) + 1)),
     _unary("heaviside", lambda x: np.heaviside(x, 0.5), flat, sympy="Heaviside"),
     _unary("frac", lambda x: np.mod(x, 1), lambda x, y: 1.0),
     _unary("sinc", lambda x: np.sinc(x / np.pi), lambda x, y: (np.cos(x) - y) / x),
