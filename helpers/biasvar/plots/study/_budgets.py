@@ -1,0 +1,160 @@
+"""Figures of the ladder: what a longer search does to each algorithm."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from biasvar.plots import theme
+from biasvar.plots._point_names import name_points
+from biasvar.plots.study import _layout
+
+
+def _rung_styles(budgets: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """A higher rung is larger and darker."""
+    heights = np.linspace(0, 1, len(budgets)) if len(budgets) > 1 else [1.0]
+    return {
+        name: {"marker": "o", "ms": 4 + 3 * up, "mfc": str(0.1 + 0.9 * (1 - up)), "mec": theme.INK}
+        for name, up in zip(budgets, heights, strict=True)
+    }
+
+
+def _rung_legend(fig: Figure, styles: dict[str, dict[str, Any]]) -> None:
+    marks = [Line2D([], [], linestyle="", **style) for style in styles.values()]
+    theme.legend(fig, marks, [theme.literal(f"budget {name}") for name in styles])
+
+
+def _best_first(paths: pd.DataFrame) -> list[str]:
+    top = paths[paths["measure"] == "rmse"].groupby("algorithm")["value"].last()
+    return list(top.sort_values(kind="stable").index)
+
+
+def _along(paths: pd.DataFrame, algorithm: str, measure: str) -> pd.DataFrame:
+    rows = paths[(paths["algorithm"] == algorithm) & (paths["measure"] == measure)]
+    ends = ["value", "low", "high"]
+    return rows.assign(**rows[ends].clip(upper=np.inf if measure == "nodes" else _layout.CEILING))
+
+
+@_layout.or_blank
+def budget_paths(paths: pd.DataFrame) -> Figure:
+    """From ``budgets.paths``: a panel per algorithm, with its way through the plane."""
+    order, styles = _best_first(paths), _rung_styles(list(paths["budget"].cat.categories))
+    title = "Each algorithm's path through bias and variance as its budget grows"
+    fig, axes = _layout.panels(title, order, sharex=True, sharey=True)
+    for ax, algorithm in zip(axes, order, strict=True):
+        x, y = (_along(paths, algorithm, term) for term in _layout.TERMS)
+        ax.hlines(y["value"], x["low"], x["high"], color=theme.BIAS, linewidth=0.9)
+        ax.vlines(x["value"], y["low"], y["high"], color=theme.VARIANCE, linewidth=1.2)
+        ax.plot(x["value"], y["value"], color=theme.INK, linewidth=1.2)
+        for budget, *point in zip(x["budget"], x["value"], y["value"], strict=True):
+            ax.plot(*point, **styles[budget])
+    for axis in (axes[0].xaxis, axes[0].yaxis):
+        _layout.log_axis(axis)
+    for ax in axes:
+        ax.autoscale(False)
+        ax.axline((0.1, 0.1), (1, 1), color=theme.MUTED, linestyle=":", linewidth=0.8, zorder=0)
+    _layout.label_edges(axes, "RMS bias / sd", "root of the\nvariance / sd")
+    _rung_legend(fig, styles)
+    return fig
+
+
+@_layout.or_blank
+def against_seconds(paths: pd.DataFrame) -> Figure:
+    """From ``budgets.paths``: error, size and the variance's share, with a line per algorithm."""
+    labels = {"rmse": "RMSE / sd", "nodes": "nodes", "variance_share": "variance's share of error"}
+    timed = paths[paths["cpu_seconds"] > 0]
+    if timed.empty:
+        return _layout.blank()
+    title = "Error, size and the share of variance against the time of a fit"
+    fig, axes = theme.figure(title, 3, 1, height=8, sharex=True)
+    styles, order = _rung_styles(list(paths["budget"].cat.categories)), _best_first(timed)
+    seconds = timed["cpu_seconds"]
+    axes[0].set(xscale="log", xlim=(seconds.min() / 1.3, seconds.max() * 2))
+    axes[-1].set_xlabel("CPU seconds of a fit")
+    axes[-1].xaxis.set_major_formatter("{x:g}")
+    axes[-1].tick_params(axis="x", which="minor", labelbottom=False)
+    axes[-1].yaxis.set_major_formatter(PercentFormatter(1))
+    _rung_legend(fig, styles)
+    for ax, (measure, label) in zip(axes, labels.items(), strict=True):
+        lines = [_along(timed, algorithm, measure).dropna(subset="value") for algorithm in order]
+        for rows in lines:
+            ax.plot(rows["cpu_seconds"], rows["value"], linewidth=1.1)
+            for row in rows.itertuples():
+                ax.plot(row.cpu_seconds, row.value, **styles[str(row.budget)])
+        ax.set_ylabel(label)
+        if measure != "variance_share":
+            _layout.log_axis(ax.yaxis)
+        ends = pd.concat([rows.tail(1) for rows in lines])
+        name_points(ax, ends["cpu_seconds"], ends["value"], ends["algorithm"])
+    return fig
+
+
+@_layout.or_blank
+def order_by_budget(both: pd.DataFrame) -> Figure:
+    """From ``budgets.beside_srbench``: a line per algorithm, through its mean ranks."""
+    ranks = both.pivot_table("rank", "algorithm", "budget", observed=True)
+    top = both[both["budget"] == both["budget"].max()]
+    ranks = ranks.set_axis([theme.literal(name) for name in ranks], axis=1)
+    ranks["SRBench"] = top.groupby("algorithm")["published_rank"].mean()
+    places, last = ranks.rank(method="first"), ranks.shape[1] - 1
+    title = "The order of the algorithms at each budget, and in SRBench"
+    fig, ax = theme.figure(title, height=1.2 + 0.3 * len(ranks))
+    box = {"fc": "w", "lw": 0, "pad": 1.5}
+    for algorithm, own in places.iterrows():
+        (line,) = ax.plot(own.to_numpy(), linewidth=1.2)
+        for column, place in enumerate(own):
+            if not np.isnan(place):
+                label = f"{_layout.name(algorithm)}  {ranks.loc[str(algorithm)].iloc[column]:.1f}"
+                edge = box | {"ec": line.get_color(), "lw": 0.8}
+                ax.text(column, place, label, ha="center", va="center", size=8, bbox=edge)
+    ax.set(xlim=(-0.35, last + 0.35), ylim=(len(ranks) + 0.6, 0.4), ylabel="place, by mean rank")
+    ax.set_xticks(range(last + 1), list(ranks))
+    ax.set_yticks(range(1, len(ranks) + 1))
+    return fig
+
+
+@_layout.or_blank
+def solution_rates(rates: pd.DataFrame) -> Figure:
+    """From ``solutions.rates``: a panel per definition, and a row per algorithm."""
+    titles = {"solved": "by SRBench's definition", "rescaled": "up to both a scale and an offset"}
+    styles = _rung_styles(list(rates["budget"].unique()))
+    order = list(rates.groupby("algorithm")["value"].mean().sort_values(kind="stable").index[::-1])
+    title = "The share of runs that find the true formula"
+    fig, axes = theme.figure(title, 1, 2, height=1.7 + 0.32 * len(order), sharex=True, sharey=True)
+    for ax, (measure, label) in zip(axes, titles.items(), strict=True):
+        for (budget, style), shift in zip(styles.items(), _layout.offsets(len(styles)), strict=True):
+            rows = rates[(rates["measure"] == measure) & (rates["budget"] == budget)]
+            heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+            _layout.whiskers(ax, rows, heights, theme.MUTED, **style)
+        ax.set(title=label, xlabel="share of runs")
+        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        _layout.list_down(ax, [_layout.name(name) for name in order])
+    _rung_legend(fig, styles)
+    return fig
+
+
+@_layout.or_blank
+def short_against_long(medians: pd.DataFrame) -> Figure:
+    """Medians of ``restarts.against_one_long_run``: a row per algorithm, and a mark per way."""
+    ways = list(medians["measure"].unique())
+    order = list(medians.groupby("algorithm")["value"].min().sort_values(kind="stable").index)
+    title = "Several short searches against one long one"
+    fig, ax = theme.figure(title, height=1.7 + 0.38 * len(order))
+    colours, marks = (theme.MUTED, theme.TEST, theme.MODEL, theme.INK), []
+    for place, (way, shift) in enumerate(zip(ways, _layout.offsets(len(ways)), strict=True)):
+        rows = medians[medians["measure"] == way]
+        heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+        drawn = rows[["value", "low", "high"]].clip(1 / 16, 16)
+        style = {"colour": colours[place % 4], "marker": "xosD"[place % 4]}
+        marks.append(_layout.whiskers(ax, drawn, heights, **style))
+    ax.axvline(1, color=theme.INK, linestyle=":", linewidth=1)
+    ax.set_xscale("log", base=2)
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.set_xlabel("RMSE / RMSE of the long search; left of the line, short searches win")
+    _layout.list_down(ax, [_layout.name(name) for name in order])
+    theme.legend(fig, marks, [theme.literal(way) for way in ways])
+    return fig

@@ -1,0 +1,111 @@
+"""How an algorithm's bias and variance move as its search gets longer."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kendalltau
+
+from biasvar._paths import DATA
+from biasvar.srbench.cells import CELL
+from biasvar.srbench.questions import claims
+from biasvar.srbench.runs.audit import EXACT
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.measures import (
+    MIN_RUNS,
+    complete_blocks,
+    fullest_level,
+    relative_errors,
+)
+from biasvar.srbench.study import Study
+
+__all__ = ["agreement", "beside_srbench", "changes", "paths", "rung_cells", "verdicts"]
+
+_ERRORS = ["rmse", "bias", "root_variance"]
+
+
+def rung_cells(study: Study) -> pd.DataFrame:
+    """``relative_errors`` of every budget at one noise level. ``budget`` is an ordered category.
+
+    An algorithm keeps the problems that it has on all its rungs, so that a step along its path is
+    one of budget alone. A rung with under half the problems of its fullest one is left out.
+    """
+    cells = study.cells[study.cells["n_models"] >= MIN_RUNS]
+    if len(cells):
+        cells = cells[cells["target_noise"] == fullest_level(cells)]
+    problems = cells.groupby(["algorithm", "budget"])["dataset"].transform("size")
+    cells = cells[2 * problems >= problems.groupby(cells["algorithm"]).transform("max")]
+    rungs = cells.groupby("algorithm")["budget"].transform("nunique")
+    cells = cells[cells.groupby(CELL)["budget"].transform("size") == rungs].reset_index(drop=True)
+    order = [name for name in study.budgets if name in set(cells["budget"])]
+    relative = relative_errors(cells)
+    return relative.assign(
+        budget=pd.Categorical(cells["budget"], order, ordered=True),
+        cpu_seconds=cells["cpu_seconds"].astype(float),
+        truth_sd=cells["truth_sd"],
+        variance_share=1 - relative["corrected_share"],
+    )
+
+
+def paths(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per algorithm, budget and measure: the median problem, and a fit's ``cpu_seconds``."""
+    keys = ["algorithm", "budget"]
+    medians = intervals.medians_by(cells, keys, [*_ERRORS, "nodes", "variance_share"], seed)
+    seconds = cells.groupby(keys, observed=True)["cpu_seconds"].median()
+    return medians.join(seconds, on=keys).astype({"budget": cells["budget"].dtype})
+
+
+def changes(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """From each algorithm's lowest rung to its highest, paired by problem.
+
+    The median factor on each error and on the size, and the median change in the variance's share.
+    """
+    by_problem = cells.sort_values("budget", kind="stable").groupby(CELL)
+    low, high = by_problem.first(skipna=False), by_problem.last(skipna=False)
+    factors = [*_ERRORS, "nodes"]
+    change = (high[factors] / low[factors]).assign(
+        variance_share=high["variance_share"] - low["variance_share"]
+    )
+    change = change[high["budget"] > low["budget"]]
+    return intervals.medians_by(change.reset_index(), ["algorithm"], list(change), seed)
+
+
+def beside_srbench(cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells whose error SRBench published, with that as ``published``, in complete blocks.
+
+    ``rank`` and ``published_rank`` are among the same algorithms, on one problem and rung.
+    """
+    theirs = pd.read_csv(DATA / "srbench_errors.csv").melt(CELL[1:], None, "algorithm", "published")
+    both = cells.merge(theirs.dropna().astype({"algorithm": str}))
+    both["published"] = (both["published"] / both["truth_sd"]).clip(lower=EXACT)
+    rungs = [complete_blocks(own) for _, own in both.groupby("budget", observed=True)]
+    both = pd.concat(rungs or [both], ignore_index=True)
+    blocks = both.groupby(["budget", "dataset"], observed=True)
+    return both.assign(rank=blocks["rmse"].rank(), published_rank=blocks["published"].rank())
+
+
+def agreement(both: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """From ``beside_srbench``, a row per budget and measure.
+
+    ``tau`` is Kendall's, between the two orders by mean rank. ``ratio`` is our RMSE over SRBench's,
+    in the median cell.
+    """
+    rows: list[tuple[object, ...]] = []
+    for budget, own in both.groupby("budget", observed=True):
+        problems = own["dataset"].nunique()
+        ours, theirs = (intervals.mean_draws(own, own[r], seed) for r in ("rank", "published_rank"))
+        tau = kendalltau(ours, theirs, method="asymptotic", axis=1) if ours.shape[1] > 2 else None
+        ratios = own.assign(ratio=own["rmse"] / own["published"])
+        grid = ratios.pivot(index="dataset", columns="algorithm", values="ratio").to_numpy()
+        ratio = np.median(grid[intervals.resamples(problems, seed)], axis=(1, 2))
+        for measure, draws in ("tau", tau.statistic if tau else [np.nan]), ("ratio", ratio):
+            rows.append((budget, measure, ours.shape[1], *intervals.estimate(draws, problems)))
+    return intervals.estimate_table(rows, "budget", "measure", "algorithms")
+
+
+def verdicts(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per claim of the paper, and a column of verdicts per budget."""
+    table = pd.DataFrame(
+        [(claim.number, claim.statement) for claim in claims.CLAIMS], columns=["claim", "statement"]
+    )
+    for budget, own in cells.groupby("budget", observed=True):
+        table[str(budget)] = [one.label for one in claims.verdicts(own, seed)]
+    return table

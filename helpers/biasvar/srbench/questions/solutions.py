@@ -1,0 +1,83 @@
+"""Did a run find the true formula? docs/ladder.md gives SRBench's definition, and our test of it."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import sympy
+
+from biasvar.srbench import protocol
+from biasvar.srbench.cells import CELL
+from biasvar.srbench.problems import Problem, load_problems
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.intervals import Floats
+from biasvar.srbench.study import Study
+from biasvar.symbolic import Model, parse
+
+__all__ = ["found", "rates", "with_solutions"]
+
+_POINTS = 200
+_CONSTANT = 1e-6
+_WORTH_ROUNDING = 0.02
+"""Rounding is slow, and does not make the truth of a model that is further than this from it."""
+
+
+class Found(NamedTuple):
+    solved: bool
+    """SRBench's solution: the truth plus a constant, or times one, with R² above 0.5."""
+    rescaled: bool
+    """The truth times a constant, plus another: all that linear scaling can reach under noise."""
+
+
+@np.errstate(all="ignore")
+def found(model: Model, problem: Problem, seed: int = 0) -> Found:
+    """Compare a model with the true formula, as printed and with constants of three decimals."""
+    X = problem.sample(_POINTS, (seed, protocol.AUDIT))
+    values, truth = model.predict(X), problem.truth(X)
+    if not (np.mean((values - truth) ** 2) < truth.var() / 2):
+        return Found(False, False)
+    pairs = [(values, truth)]
+    if _off_line(values, truth) < _WORTH_ROUNDING:
+        with suppress(ValueError):
+            formula = parse(problem.formula, problem.variables)
+            pairs.append((_rounded(model).predict(X), _rounded(formula).predict(X)))
+    pairs = [(f, y) for f, y in pairs if f.std() > 0 and y.std() > 0]
+    solved = any(
+        (f - y).std() < _CONSTANT * y.std() or (f / y).std() < _CONSTANT * abs((f / y).mean())
+        for f, y in pairs
+    )
+    return Found(solved, solved or any(_off_line(f, y) < _CONSTANT for f, y in pairs))
+
+
+def _off_line(values: Floats, truth: Floats) -> float:
+    """What the best line through ``values`` leaves of the truth, in its standard deviations."""
+    return float(np.sqrt(np.abs(1 - np.corrcoef(values, truth)[0, 1] ** 2)))
+
+
+def _rounded(model: Model) -> Model:
+    expression = sympy.N(model.to_sympy())
+    short = {number: round(float(number), 3) for number in expression.atoms(sympy.Float)}
+    exact = {number: sympy.Float(value) if value else sympy.S.Zero for number, value in short.items()}
+    return parse(str(expression.xreplace(exact)), model.variables)
+
+
+def with_solutions(study: Study, cells: pd.DataFrame) -> pd.DataFrame:
+    """``rung_cells``, with the share of each cell's models that are ``solved`` and ``rescaled``."""
+    problems, rungs = load_problems(), {name: study.at(name) for name in study.budgets}
+    shares = [
+        np.mean([found(m, problems[key[1]], study.seed) for m in rungs[budget].models(*key)], axis=0)
+        for *key, budget in cells[[*CELL, "budget"]].to_numpy()
+    ]
+    return cells.join(pd.DataFrame(shares, cells.index, list(Found._fields)))
+
+
+def rates(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """From ``with_solutions``, a row per budget, measure and algorithm: the mean over problems."""
+    rows: list[tuple[object, ...]] = [
+        (budget, measure, name, *intervals.estimate(draws, own["dataset"].nunique()))
+        for budget, own in cells.groupby("budget", observed=True)
+        for measure in Found._fields
+        for name, draws in intervals.mean_draws(own, own[measure], seed).items()
+    ]
+    return intervals.estimate_table(rows, "budget", "measure", "algorithm")
