@@ -1,0 +1,138 @@
+"""The ladder's statistics, on runs whose terms are known in closed form."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import kendalltau
+
+from biasvar._paths import DATA
+from biasvar.srbench import load_problems, load_study, stats
+from biasvar.srbench.questions import budgets, restarts, solutions
+from biasvar.symbolic import parse
+
+PROBLEMS = load_problems()
+PUBLISHED = pd.read_csv(DATA / "srbench_errors.csv").set_index("dataset")
+NAMES = list(PUBLISHED.index[:10])
+SPREAD = np.array([-2, -1, 0, 1, 2]) / 2**0.5  # mean 0, variance 1
+
+
+@pytest.fixture
+def study_of(tmp_path, monkeypatch):
+    """Models that are the truth plus a number, from (algorithm, budget, problem, numbers)."""
+    monkeypatch.setenv("BIASVAR_CACHE", str(tmp_path / "cache"))
+
+    def build(cells, by="random_state", **columns):
+        rows = [
+            {"algorithm": algorithm, "budget": budget, "dataset": name, "target_noise": 0.1}
+            | {"symbolic_model": f"{PROBLEMS[name].formula} + {float(off)!r}", "dialect": "plain"}
+            | {"random_state": 0, by: run, "process_time": {"small": 1}.get(budget, 8)}
+            for algorithm, budget, name, offsets in cells
+            for run, off in enumerate(offsets)
+        ]
+        pd.DataFrame(rows).assign(**columns).to_csv(tmp_path / "runs.csv", index=False)
+        return load_study(tmp_path / "runs.csv", points=200)
+
+    return build
+
+
+def test_a_path_gives_the_factor_on_each_term(study_of):
+    rungs = {"small": 4 + SPREAD, "medium": 3 + SPREAD, "large": 1 + 2 * SPREAD}
+    study = study_of([("a", b, name, offs) for name in NAMES for b, offs in rungs.items()])
+    cells = budgets.rung_cells(study)
+    change = budgets.changes(cells, 0).set_index("measure")
+    assert change.loc["bias", ["value", "low", "high"]].tolist() == pytest.approx([0.25] * 3)
+    assert change.loc["root_variance", "value"] == pytest.approx(2)
+    # The unbiased variance of five models is 5/4 of theirs.
+    assert change.loc["variance_share", "value"] == pytest.approx(5 / 5 - 1.25 / 17)
+    path = budgets.paths(cells, 0).query("measure == 'bias'")
+    assert path[["budget", "cpu_seconds"]].to_numpy().tolist() == [
+        ["small", 1],
+        ["medium", 8],
+        ["large", 8],
+    ]
+    assert list(path["value"] / path["value"].iloc[-1]) == pytest.approx([4, 3, 1])
+
+
+def test_rungs_share_their_problems_and_one_that_has_barely_begun_is_left_out(study_of):
+    grid = {"small": NAMES, "medium": NAMES[:6], "large": NAMES[:2]}
+    cells = budgets.rung_cells(study_of([("a", b, n, SPREAD) for b in grid for n in grid[b]]))
+    assert cells.groupby("budget")["dataset"].agg(set).to_dict() == dict.fromkeys(
+        ["small", "medium"], set(NAMES[:6])
+    )
+
+
+def test_agreement_with_errors_that_are_multiples_of_srbenchs(study_of):
+    theirs = PUBLISHED.loc[NAMES, ["Operon", "AFP", "FFX", "AIFeynman"]]
+    swapped = theirs.set_axis(["AFP", "Operon", "FFX", "AIFeynman"], axis=1)
+    cells = [
+        (algorithm, budget, name, [error] * 5)
+        for budget, errors in {"small": 3 * swapped, "large": 2 * theirs}.items()
+        for (name, algorithm), error in errors.stack().items()
+    ]
+    both = budgets.beside_srbench(budgets.rung_cells(study_of(cells)))
+    found = budgets.agreement(both, 0).set_index(["budget", "measure"])["value"]
+    ours, published = (table[list(theirs)].rank(axis=1).mean() for table in (swapped, theirs))
+    assert found["small", "tau"] == pytest.approx(kendalltau(ours, published).statistic)
+    assert found["small", "tau"] < 1
+    assert found["large"].tolist() == pytest.approx([1, 2])
+
+
+def test_srbenchs_errors_are_those_of_its_summary(reference):
+    summary = pd.read_csv(reference / "srbench_medians.csv").set_index(
+        ["dataset", "target_noise", "algorithm"]
+    )
+    ours = PUBLISHED.set_index("target_noise", append=True).stack()
+    assert ours.to_numpy() == pytest.approx(summary["mse_test"][ours.index] ** 0.5, rel=5e-3)
+
+
+@pytest.mark.parametrize(
+    ("model", "dialect", "solved", "rescaled"),
+    [
+        ("x0*x1", "plain", True, True),
+        ("x0*x1 + 0.7", "plain", True, True),
+        ("0.93*x1*x0", "plain", True, True),
+        ("x0*(x1 + 1) - x0", "plain", True, True),
+        ("1.0002*x0*x1 + 0.3", "plain", True, True),
+        ("x0*(x1 + 0.0003)", "plain", True, True),
+        ("div(mul(X0, mul(X1, X1)), X1)", "gplearn", True, True),
+        ("0.000210+0.980000*((x0*x0)*(x1p/x0))", "GP-GOMEA", True, True),
+        ("0.98*x0*x1 + 0.3", "plain", False, True),
+        ("x0*(x1 + 0.003)", "plain", False, False),
+        ("5*x0*x1", "plain", False, False),
+        ("9", "plain", False, False),
+        ("log(-x0)", "plain", False, False),
+    ],
+)
+def test_a_solution_is_the_truth_plus_or_times_a_constant(model, dialect, solved, rescaled):
+    problem = PROBLEMS["feynman_I_12_1"]
+    assert solutions.found(parse(model, problem.variables, dialect), problem) == (solved, rescaled)
+
+
+def test_a_constant_inside_a_function_counts_at_three_decimals():
+    problem = PROBLEMS["feynman_I_6_2a"]
+    for half, solved in (0.5002, True), (0.502, False):
+        model = parse(f"0.4*exp(-{half}*x0**2)", problem.variables)
+        assert solutions.found(model, problem).solved is solved
+
+
+def test_the_rate_of_solutions_is_the_share_of_runs(study_of):
+    # An offset this large fails SRBench's test of R².
+    study = study_of([("a", "small", name, [0, 0, 1e6, 1e6, 1e6]) for name in NAMES])
+    rates = solutions.rates(solutions.with_solutions(study, budgets.rung_cells(study)), 0)
+    assert rates["value"].tolist() == pytest.approx([0.4, 0.4])
+
+
+def test_short_searches_meet_the_next_rung_on_their_own_training_set(study_of):
+    name = NAMES[0]
+    ladder = study_of([("a", "small", name, [9]), ("a", "medium", name, [2, 100])])
+    short = study_of([("a", "small", name, [1, -3, 8])], by="search_seed", mse_train=[5, 4, 6])
+    ways = {
+        "best": lambda stack, errors: stack[errors.argmin()],
+        "mean": lambda stack, _: stack.mean(axis=0),
+    }
+    ratios = restarts.against_one_long_run(ladder, short, ways)
+    assert ratios[["searches", "seconds", *ways]].iloc[0].tolist() == pytest.approx(
+        [3, 3 / 8, 3 / 2, 2 / 2]
+    )
+    nothing = restarts.against_one_long_run(ladder.at("small"), short, ways)
+    assert stats.medians_by(nothing, ["algorithm"], list(ways), 0).empty
