@@ -17,7 +17,7 @@ from biasvar._delimited import NUMBER, find_layout, grouping
 from biasvar.srbench.runs import run_files
 
 REQUIRED = ("algorithm", "dataset", "target_noise", "symbolic_model")
-_NUMBERS = ("feature_noise", "mse_test", "model_size", "process_time")
+_NUMBERS = ("feature_noise", "mse_train", "mse_test", "model_size", "process_time")
 OPTIONAL = ("random_state", "search_seed", *_NUMBERS, "dialect", "budget")
 _FROM_TRAIN = ("failure", "format_version", "version", "params", "rows")
 COLUMNS = (*REQUIRED, *OPTIONAL, *_FROM_TRAIN)

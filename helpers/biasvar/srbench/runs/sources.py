@@ -28,7 +28,8 @@ _NAMED = {
     "ladder": "biasvar's ladder of budgets",
     "srbench": "SRBench's published runs",
 }
-_NUMBERS = ("target_noise", "feature_noise", "mse_test", "model_size", "process_time")
+_MEASURED = ("mse_train", "mse_test", "process_time")
+_NUMBERS = ("target_noise", "feature_noise", "model_size", *_MEASURED)
 _NOTHING = ("", "n/a", "#n/a", "na", "nan", "none", "null", "not implemented")
 
 
@@ -103,11 +104,10 @@ def tidy(raw: pd.DataFrame) -> pd.DataFrame:
         random_state=text["random_state"].str.replace(r"\.0+$", "", regex=True),
         search_seed=text["search_seed"].str.replace(r"\.0+$", "", regex=True).replace("", "0"),
         symbolic_model=text["symbolic_model"],
-        mse_test=numbers["mse_test"].where(numbers["mse_test"] >= 0),
+        **{column: numbers[column].where(numbers[column] >= 0) for column in _MEASURED},
         model_size=numbers["model_size"].where(numbers["model_size"].between(0, 1e12)),
         own_test_rows=text["format_version"].ne("") & text["random_state"].str.match(r"\d{1,9}\b"),
         budget=text["budget"].str.lower().str.replace(r"^(\d+)\.0$", r"\1", regex=True),
-        process_time=numbers["process_time"].where(numbers["process_time"] >= 0),
         status="",
         detail="",
     )
