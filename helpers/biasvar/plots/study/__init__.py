@@ -1,6 +1,13 @@
 """The figures of the symbolic regression study."""
 
 from biasvar.plots.study._audit import reported_against_recomputed, rounding_effect
+from biasvar.plots.study._budgets import (
+    against_seconds,
+    budget_paths,
+    order_by_budget,
+    short_against_long,
+    solution_rates,
+)
 from biasvar.plots.study._captions import about
 from biasvar.plots.study._cells import one_problem, problem_map, the_idea, worked_cell
 from biasvar.plots.study._harder import inside_and_outside, size_against_variance, terms_by_problem
@@ -23,9 +30,11 @@ __all__ = [
     "about",
     "against_error",
     "against_recorded",
+    "against_seconds",
     "averaging",
     "beside_published",
     "bias_shares",
+    "budget_paths",
     "by_training_set",
     "correlations",
     "critical_differences",
@@ -37,12 +46,15 @@ __all__ = [
     "median_measures",
     "noise_trend",
     "one_problem",
+    "order_by_budget",
     "pareto",
     "problem_map",
     "reported_against_recomputed",
     "rounding_effect",
     "search_shares",
+    "short_against_long",
     "size_against_variance",
+    "solution_rates",
     "terms_by_problem",
     "the_idea",
     "three_units",

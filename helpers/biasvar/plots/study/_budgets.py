@@ -126,7 +126,9 @@ def solution_rates(rates: pd.DataFrame) -> Figure:
     title = "The share of runs that find the true formula"
     fig, axes = theme.figure(title, 1, 2, height=1.7 + 0.32 * len(order), sharex=True, sharey=True)
     for ax, (measure, label) in zip(axes, titles.items(), strict=True):
-        for (budget, style), shift in zip(styles.items(), _layout.offsets(len(styles)), strict=True):
+        for (budget, style), shift in zip(
+            styles.items(), _layout.offsets(len(styles)), strict=True
+        ):
             rows = rates[(rates["measure"] == measure) & (rates["budget"] == budget)]
             heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
             _layout.whiskers(ax, rows, heights, theme.MUTED, **style)

@@ -118,6 +118,28 @@ _CAPTION_AND_ALT = {
         "Each mark is a cell. The baselines have no formula of comparable size, and are left out.",
         "One scatter plot per problem of the root of the variance against the node count.",
     ),
+    "budget_paths": (
+        "Each dot is the median problem at one budget, in standard deviations (sd) of the truth, "
+        "with 95% intervals. Above the dotted line, variance is the larger term.",
+        "A panel per algorithm, with a line through its bias and variance at each budget.",
+    ),
+    "against_seconds": (
+        "Each dot is the median problem at one budget. The share of variance is corrected for the "
+        "number of models.",
+        "Three panels, of RMSE, nodes and the share of variance, with a line per algorithm.",
+    ),
+    "order_by_budget": (
+        "The best is at the top. The number is the mean rank by RMSE, on the same problems.",
+        "A line per algorithm through its place at each budget, and its place in SRBench.",
+    ),
+    "solution_rates": (
+        "Means over the problems, with 95% intervals.",
+        "For each algorithm and budget, the share of runs that are solutions, by two definitions.",
+    ),
+    "short_against_long": (
+        "Medians over the problems, with 95% intervals. Ratios beyond 16 are drawn at 16.",
+        "For each algorithm, the error of each way to combine short searches, over a long one's.",
+    ),
 }
 
 

@@ -1,13 +1,16 @@
 """A module per question that a notebook asks of the runs. Each lists its names in ``__all__``."""
 
 __all__ = [
+    "budgets",
     "claims",
     "harder",
     "likeness",
     "published",
     "regions",
+    "restarts",
     "rounding",
     "scope",
     "searches",
     "slices",
+    "solutions",
 ]

@@ -35,7 +35,7 @@ def against_one_long_run(ladder: Study, restarts: Study, ways: Mapping[str, Way]
     """
     long, short = (s.runs[s.runs["status"].isin(audit.USED)] for s in (ladder, restarts))
     order, on = in_order([*long["budget"], *short["budget"]]), [*CELL, "random_state"]
-    rungs = {key: own for key, own in long.groupby(on)}
+    rungs = dict(list(long.groupby(on)))
     problems, rows = load_problems(), []
     for (*key, budget), runs in short.groupby([*on, "budget"]):
         others = rungs.get(tuple(key), long[:0])

@@ -1,4 +1,4 @@
-"""Did a run find the true formula? docs/ladder.md gives SRBench's definition, and our test of it."""
+"""Did a run find the true formula? docs/ladder.md has the definition."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -58,7 +58,9 @@ def _off_line(values: Floats, truth: Floats) -> float:
 def _rounded(model: Model) -> Model:
     expression = sympy.N(model.to_sympy())
     short = {number: round(float(number), 3) for number in expression.atoms(sympy.Float)}
-    exact = {number: sympy.Float(value) if value else sympy.S.Zero for number, value in short.items()}
+    exact = {
+        number: sympy.Float(value) if value else sympy.S.Zero for number, value in short.items()
+    }
     return parse(str(expression.xreplace(exact)), model.variables)
 
 
@@ -66,7 +68,9 @@ def with_solutions(study: Study, cells: pd.DataFrame) -> pd.DataFrame:
     """``rung_cells``, with the share of each cell's models that are ``solved`` and ``rescaled``."""
     problems, rungs = load_problems(), {name: study.at(name) for name in study.budgets}
     shares = [
-        np.mean([found(m, problems[key[1]], study.seed) for m in rungs[budget].models(*key)], axis=0)
+        np.mean(
+            [found(m, problems[key[1]], study.seed) for m in rungs[budget].models(*key)], axis=0
+        )
         for *key, budget in cells[[*CELL, "budget"]].to_numpy()
     ]
     return cells.join(pd.DataFrame(shares, cells.index, list(Found._fields)))
