@@ -188,7 +188,7 @@ def test_a_file_of_boosters_and_a_pipeline_is_compared_row_by_row(tmp_path):
         "from sklearn import compose, linear_model, pipeline\n"
         "only_a = compose.make_column_transformer(('passthrough', ['a']))\n"
         "estimator = {'xgb': XGBClassifier(n_estimators=5, learning_rate=1), "
-        "'lgbm': LGBMClassifier(n_estimators=5), "
+        "'lgbm': LGBMClassifier(n_estimators=5, n_jobs=1), "
         "'linear model': pipeline.make_pipeline(only_a, linear_model.LogisticRegression())}"
     )
     table = FRAME.assign(town=["Graz", "Linz"] * 400)
