@@ -165,6 +165,17 @@ def test_groups_and_time_are_both_kept_apart(who):
     assert len(report.train_rows) >= 450
 
 
+@pytest.mark.parametrize("name", ["patient_nbr", "subject#", "userid", "ID_owner", "StoreNo"])
+def test_numbered_groups_are_known_by_their_name(name):
+    table = FRAME.assign(**{name: np.arange(800) % 50, "patient_age": np.arange(800) % 60})
+    assert quick(Ridge(), table, LINE).warnings[0].startswith(f"{name!r} may name a group")
+
+
+def test_a_class_with_few_test_rows_is_named():
+    y = np.where(np.arange(800) < 12, "rare", LABELS)
+    assert "only 3 of the class rare" in quick(LogisticRegression(), X, y).warnings[0]
+
+
 def test_ordinary_columns_get_no_warning():
     rows = np.arange(800)
     table = FRAME.assign(age=20 + rows * 7 % 50, month=1 + rows % 12, row_id=rows, town=LABELS)

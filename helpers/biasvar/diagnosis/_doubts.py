@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
@@ -12,10 +13,10 @@ from biasvar.diagnosis._trial import Trial
 
 _DATES = {"date", "datetime", "timestamp"}
 _PERIODS = {"time", "year", "quarter", "month", "week", "day", "period"}
-_OWNERS = {
-    *("id", "group", "patient", "subject", "person", "participant", "user", "customer", "client"),
-    *("household", "account", "session", "device", "school", "hospital", "site", "store"),
-}
+_OWNER = re.compile(
+    r"^id |\b([pu]?id|mrn|group|patient|subject|person|participant|user|customer|client|household"
+    r"|account|session|device|school|hospital|site|store) ?(id|no|nr|nbr|num|number|code|key)?$"
+)
 
 
 def unnamed_structure(X: pd.DataFrame, groups: bool, time: bool) -> Iterator[str]:
@@ -56,7 +57,7 @@ def _is_groups(column: pd.Series) -> bool:
     if not 8 <= len(distinct) <= 0.9 * len(values):
         return False
     adjacent = (codes[1:] != codes[:-1]).sum() < len(distinct)
-    named = words[-1] in _OWNERS or words[0] == "id"
+    named = bool(_OWNER.search(" ".join(words)))
     return named or (len(distinct) > 20 and (adjacent or not numeric))
 
 
@@ -76,6 +77,13 @@ def in_errors(
         )
     if len(trial.test) < 100 or (trial.units is not None and len(set(trial.units)) < 5):
         yield "There are few independent test rows, so a real gain can go unseen."
+    elif trial.table.classes is not None:
+        counts = np.bincount(trial.truth, minlength=len(trial.table.classes))
+        if counts.min() < 10:
+            yield (
+                f"The test rows hold only {counts.min()} of the class "
+                f"{trial.table.classes[counts.argmin()]}, too few to judge the models on it."
+            )
     for name, stack in halves.items():
         if clipped := getattr(trial.split(stack), "clipped", 0):
             yield (

@@ -52,7 +52,7 @@ def named(estimator: Any) -> dict[str, Any]:
 
 def _from_file(path: Path) -> Any:
     example = "such as estimator = Ridge(), or a dict of estimators by name"
-    if path.suffix != ".py" or not path.is_file():
+    if path.suffix.lower() != ".py" or not path.is_file():
         raise ValueError(f"there is no Python file {str(path)!r}; it must define one, {example}")
     # As for a script, so that it can import its neighbours, in worker processes too.
     sys.path.append(str(path.resolve().parent))
