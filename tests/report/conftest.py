@@ -1,11 +1,18 @@
 import io
+import os
+import re
+import shutil
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
 import nbformat
+import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pypdf import PdfReader
@@ -198,3 +205,89 @@ def stored_runs():
 @pytest.fixture(scope="session")
 def pdf_text():
     return lambda path: "\n".join(page.extract_text() for page in PdfReader(path).pages)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium; set CHROMIUM")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. The test fails on any console error, and any request that is not for a file."""
+    context = browser.new_context(offline=True)
+    page, trouble = context.new_page(), []
+    page.set_default_timeout(120_000)
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("requestfailed", lambda request: trouble.append(request.url))
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
+
+    def open_page(path, width=1280, choice=""):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(path.as_uri() + choice)
+        page.evaluate("document.fonts.ready")
+        return page
+
+    yield open_page
+    context.close()
+    assert trouble == []
+
+
+def _check(page):
+    """What must hold on every page."""
+    page.evaluate("for (const one of document.querySelectorAll('details')) one.open = true")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    assert page.evaluate("[...document.images].every(one => one.naturalWidth && one.alt)"), page.url
+    assert page.locator("h1").count() == 1
+    assert page.locator("merror, span.math").count() == 0
+    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(one => one.id)")
+    assert len(ids) == len(set(ids))
+    for link in map(urlsplit, page.evaluate("[...document.links].map(one => one.href)")):
+        if link.scheme == "file":
+            target = Path(url2pathname(link.path))
+            assert target.is_file()
+            if link.fragment:
+                assert f'id="{unquote(link.fragment)}"' in target.read_text("utf-8")
+
+
+@pytest.fixture(scope="session")
+def check():
+    return _check
+
+
+COLOURS = """[...document.querySelectorAll("body *")]
+  .filter(one => [...one.childNodes].some(node => node.nodeType === 3 && node.data.trim()))
+  .filter(one => one.checkVisibility())
+  .map(one => {
+    let under = one;
+    while (getComputedStyle(under).backgroundColor === "rgba(0, 0, 0, 0)") under = under.parentNode;
+    const ink = getComputedStyle(one)[one instanceof SVGElement ? "fill" : "color"];
+    return `${ink} ${getComputedStyle(under).backgroundColor}`;
+  })"""
+
+
+@pytest.fixture(scope="session")
+def legible():
+    """The page follows the colour scheme, and all its text has WCAG's contrast of 4.5."""
+
+    def luminance(colour):
+        parts = np.array(colour, float) / 255
+        linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
+        return linear @ [0.2126, 0.7152, 0.0722]
+
+    def judge(page, scheme):
+        page.emulate_media(color_scheme=scheme)
+        paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert (luminance(re.findall(r"\d+", paper)) < 0.5) == (scheme == "dark")
+        for pair in set(page.evaluate(COLOURS)):
+            low, high = sorted(map(luminance, re.findall(r"(\d+), (\d+), (\d+)", pair)))
+            assert (high + 0.05) / (low + 0.05) >= 4.5, pair
+
+    return judge

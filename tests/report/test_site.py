@@ -1,70 +1,17 @@
 """The site, in headless Chromium."""
 
-import os
-import shutil
+import re
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
-from urllib.request import url2pathname
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
 from biasvar.report.site import publish
 
 PHONE, DESKTOP = 360, 1280
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium; set CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page. The test fails on any console error, and any request that is not for a file."""
-    context = browser.new_context(offline=True)
-    page, trouble = context.new_page(), []
-    page.set_default_timeout(120_000)
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("requestfailed", lambda request: trouble.append(request.url))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
-
-    def open_page(path, width=DESKTOP):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(path.as_uri())
-        page.evaluate("document.fonts.ready")
-        return page
-
-    yield open_page
-    context.close()
-    assert trouble == []
-
-
-def check(page):
-    """What must hold on every page."""
-    page.evaluate("for (const one of document.querySelectorAll('details')) one.open = true")
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-    assert page.evaluate("[...document.images].every(one => one.naturalWidth && one.alt)"), page.url
-    assert page.locator("h1").count() == 1
-    assert page.locator("merror, span.math").count() == 0
-    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(one => one.id)")
-    assert len(ids) == len(set(ids))
-    for link in map(urlsplit, page.evaluate("[...document.links].map(one => one.href)")):
-        if link.scheme == "file":
-            target = Path(url2pathname(link.path))
-            assert target.is_file()
-            if link.fragment:
-                assert f'id="{unquote(link.fragment)}"' in target.read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +23,7 @@ def report(stored_runs, tmp_path_factory):
 
 
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])
-def test_the_committed_notebooks_make_sound_pages(width, report, visit):
+def test_the_committed_notebooks_make_sound_pages(width, report, visit, check):
     check(visit(report[0].with_name("index.html"), width))
     for path in report:
         page = visit(path, width)
@@ -89,7 +36,7 @@ def test_the_committed_notebooks_make_sound_pages(width, report, visit):
 
 
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])
-def test_wide_tables_and_long_words_stay_on_the_page(width, site, visit):
+def test_wide_tables_and_long_words_stay_on_the_page(width, site, visit, check):
     for path in site.out.glob("*.html"):
         check(visit(path, width))
 
@@ -108,7 +55,10 @@ def test_a_users_text_is_shown_as_typed(site, lesson, visit):
     for name in lesson.awkward:
         assert f"{name} in prose." in paragraphs
         assert name in cells
-    assert page.locator("figcaption").first.inner_text() == f"Figure 41.1. Caption {site.label}"
+    assert (
+        page.locator("figcaption").first.inner_text()
+        == f"Figure 41.1. Caption {site.label} PDF CSV"
+    )
     assert page.locator("figure img").first.get_attribute("alt") == f"Alt {site.label}"
     assert f"Data: {site.label}" in visit(site.out / "index.html").inner_text("main")
 
@@ -137,7 +87,7 @@ def test_links_lead_from_page_to_page_and_to_the_files(site, visit):
         with page.expect_navigation():
             page.click(link)
         assert page.inner_text("h1") == title
-    table = site.out / page.locator("figcaption a").first.get_attribute("href")
+    table = site.out / page.get_by_label("Table 41.1 as CSV").get_attribute("href")
     assert list(pd.read_csv(table)) == ["R&D <2y", "share"]
     notebook = nbformat.read(site.out / page.get_attribute("header a[download]", "href"), 4)
     assert notebook.metadata.papermill.parameters.seed == 7
@@ -155,7 +105,9 @@ def test_code_and_answers_fold_away(site, visit):
     assert (code.is_visible(), answer.is_visible()) == (False, True)
 
 
-def test_a_notebook_that_is_not_ours_makes_a_page_too(write_notebook, launch, visit, tmp_path):
+def test_a_notebook_that_is_not_ours_makes_a_page_too(
+    write_notebook, launch, visit, check, tmp_path
+):
     path = write_notebook(
         tmp_path / "my notes #1.ipynb",
         "## Top\n\n![a logo](https://example.invalid/a.png)\n\n```\nnever closed",
@@ -168,3 +120,97 @@ def test_a_notebook_that_is_not_ours_makes_a_page_too(write_notebook, launch, vi
     check(page)
     assert page.locator("th").all_inner_texts() == ["", "a<b"]
     assert [page.locator(tag).count() for tag in ("img", "math", "h2")] == [1, 1, 2]
+
+
+def test_a_figure_comes_as_vectors_beside_its_numbers(site, visit):
+    page = visit(site.out / "41_lesson.html")
+    vectors, numbers = (
+        site.out / page.get_by_label(f"Figure 41.1 as {kind}").get_attribute("href")
+        for kind in ("PDF", "CSV")
+    )
+    (sheet,) = PdfReader(vectors).pages
+    assert "A rising line" in sheet.extract_text()
+    assert not sheet.images
+    assert pd.read_csv(numbers)[["x", "y"]].to_numpy().tolist() == [[0, 2], [1, 4], [2, 9]]
+
+
+def found(page):
+    return page.locator("#found li > a").all_inner_texts()
+
+
+def test_the_keyboard_alone_finds_a_section_and_reaches_it(site, visit, check):
+    page = visit(site.out / "42_other.html", PHONE)
+    page.keyboard.press("/")
+    page.keyboard.type("SQUARED bias")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert found(page) == ["41 A small lesson › The formula"]
+    assert page.locator("#found mark").all_inner_texts()[:2] == ["squared", "bias"]
+    check(page)
+    for key in ("/", "Tab", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_url("**/41_lesson.html#the-formula")
+
+
+def test_the_search_reads_every_page_and_takes_a_query_as_typed(site, lesson, visit):
+    page = visit(site.out / "index.html")
+    for query, titles in [
+        ("other has", ["42 The other"]),
+        ("hidden prose", ["41 A small lesson › Exercises"]),
+        ("draw zebra", []),
+        ("d.aw", []),
+        *((name, ["41 A small lesson › The formula"]) for name in lesson.awkward[2:5]),
+    ]:
+        page.fill("[name=q]", query)
+        assert found(page)[:1] == titles, query
+        assert f"for “{query}”" in page.inner_text("[role=status]")
+    page.reload()
+    assert page.input_value("[name=q]") == query
+    page.fill("[name=q]", "")
+    assert page.locator(".pages").is_visible()
+
+
+def test_the_first_key_skips_to_the_text(site, visit):
+    page = visit(site.out / "41_lesson.html")
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    assert page.evaluate("!!document.activeElement.closest('main')")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_text_is_legible_in_either_scheme(scheme, site, visit, legible):
+    for name in ("index", "41_lesson"):
+        legible(visit(site.out / f"{name}.html"), scheme)
+
+
+def test_a_students_site_has_no_trace_of_a_solution(
+    lesson, write_notebook, launch, visit, tmp_path
+):
+    cells = nbformat.read(lesson.path, 4).cells
+    path = write_notebook(
+        tmp_path / "in" / lesson.path.name,
+        *[(cell.source, *cell.metadata.get("tags", [])) for cell in cells],
+        "page.save(pd.DataFrame({'open': [1]}), 'open')",
+        ("page.save(pd.DataFrame({'hidden': [1]}), 'ke' + 'y')", "solution"),
+    )
+    fails = write_notebook(tmp_path / "in" / "fails.ipynb", ("'hidden'", "solution"), "1 / 0")
+    run = launch("report", path, fails, "--no-solutions", "--jobs", 1, cwd=tmp_path)
+    assert "Wrote 1" in run.communicate()[0]
+    out = tmp_path / "build" / "students"
+    assert (out / "failed" / "fails.ipynb").exists()
+    for file in filter(Path.is_file, out.rglob("*")):
+        assert not re.search("hidden|key", file.name)
+        if file.parent.name != "assets" or file.name == "search-index.js":
+            assert not re.search(rb"Hidden|hidden(?!>)|Twice the", file.read_bytes()), file
+    assert {"41_open.csv", "41_line.csv", "41_line.pdf"} < {one.name for one in out.rglob("*")}
+    page = visit(out / "index.html")
+    for query, results in [("Double the draw", 1), ("Hidden", 0)]:
+        page.fill("[name=q]", query)
+        assert len(found(page)) == results
+
+
+def test_the_two_kinds_of_site_never_share_a_folder(lesson, site, biasvar, tmp_path):
+    refused = biasvar("report", lesson.other, "--no-solutions", "--out", site.out, code=1)
+    assert "holds pages with their solutions" in refused
+    assert publish([], tmp_path, solutions=False) == []
+    assert "add --no-solutions" in biasvar("report", lesson.other, "--out", tmp_path, code=1)

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from biasvar._parameters import ParameterError
 from biasvar._spreadsheet import write_csv
 from biasvar.notebook._numbers import number
-from biasvar.plots import theme
+from biasvar.plots import marks, theme
 
 Format = str | Callable[[Any], str]
 ANOTHER_PICTURE = "*These parameters give another picture here: go by the figures and tables.*"
@@ -82,7 +82,7 @@ class Page:
             (Path(out) / "figures").mkdir(parents=True, exist_ok=True)
             (Path(out) / "figures" / f"{self.number}_{name}.png").write_bytes(png.getvalue())
             if os.environ.get("BIASVAR_VECTOR"):
-                theme.save_vector(fig, Path(out) / "figures" / f"{self.number}_{name}.pdf")
+                _save_for_reuse(fig, Path(out), f"{self.number}_{name}")
         bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
         about = {"name": f"{self.number}_{name}", "caption": caption, "data": names}
         display(bundle, metadata={"image/png": {"alt": alt}, "biasvar": about}, raw=True)
@@ -120,6 +120,17 @@ class Page:
         """Save the table behind a figure as ``NN_name.csv``, without showing it."""
         if out := os.environ.get("BIASVAR_OUT"):
             write_csv(frame, Path(out) / "tables" / f"{self.number}_{name}.csv")
+
+
+def _save_for_reuse(fig: Figure, out: Path, name: str) -> None:
+    """A drawn figure as a PDF, and its marks as a table unless it has a table of its own."""
+    if not (table := out / "tables" / f"{name}.csv").exists() and len(drawn := marks.table(fig)):
+        write_csv(drawn, table)
+    # Keep the layout of the PNG, which halves the work.
+    engine = fig.get_layout_engine()
+    fig.set_layout_engine(None)
+    theme.save_vector(fig, out / "figures" / f"{name}.pdf")
+    fig.set_layout_engine(engine)
 
 
 def _caption(caption: str) -> None:

@@ -35,7 +35,7 @@ def publish(runs: Sequence[Run], out: Path, style: pdf.Style) -> list[str]:
     for run in runs:
         if run.failure:
             continue
-        notebook = run.notebook if style.solutions else _without_solutions(run.notebook)
+        notebook = run.notebook if style.solutions else without_solutions(run.notebook)
         lesson = pdf.Lesson(document(run.name, notebook), run.folder / "figures")
         try:
             files[f"{run.name}{suffix}.pdf"] = pdf.typeset([lesson], style, run.folder, pack=False)
@@ -52,7 +52,7 @@ def publish(runs: Sequence[Run], out: Path, style: pdf.Style) -> list[str]:
         return folder.keep_failures(runs, out)
 
 
-def _without_solutions(notebook: NotebookNode) -> NotebookNode:
+def without_solutions(notebook: NotebookNode) -> NotebookNode:
     result = copy.deepcopy(notebook)
     result.cells = [cell for cell in result.cells if role(cell) != "solution"]
     ran = [cell for cell in result.cells if cell.get("execution_count")]

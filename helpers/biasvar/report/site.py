@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from biasvar.report import folder, prose
+from biasvar.report import folder, prose, search, students
 from biasvar.report.document import Document, Picture, document
 from biasvar.report.execution import Run, execute
 from biasvar.report.selection import Job, read
@@ -26,23 +26,31 @@ class _Page:
     files: str
     """The address of the folder with its notebook, figures and tables."""
     tables: list[str]
+    vectors: list[str]
+    """The figures that have a PDF."""
 
 
-def build(jobs: Sequence[Job], out: Path, workers: int = -1) -> list[str]:
+def build(jobs: Sequence[Job], out: Path, workers: int = -1, solutions: bool = True) -> list[str]:
     """Run ``jobs``, add their pages to the site in ``out``, and describe those that failed."""
     if any(job.name.lower() == "index" for job in jobs):
         raise ValueError("a notebook called index would replace the site's index; rename it")
+    students.check_folder(out, solutions)
     with folder.scratch(out) as scratch:
-        return publish(execute(jobs, scratch, workers), out)
+        return publish(execute(jobs, scratch, workers, vector=True), out, solutions)
 
 
-def publish(runs: Sequence[Run], out: Path) -> list[str]:
+def publish(runs: Sequence[Run], out: Path, solutions: bool = True) -> list[str]:
     """Replace the pages of the runs that succeeded. Every other page keeps its content."""
     for run in runs:
+        if not solutions:
+            students.withhold_solutions(run)
         if not run.failure:
             _prepare(run)
     good = [run for run in runs if not run.failure]
     with folder.lock(out):
+        students.check_folder(out, solutions)
+        if not solutions:
+            (out / students.MARKER).touch()
         for run in good:
             home = out / "files" / run.name
             home.parent.mkdir(exist_ok=True)
@@ -74,9 +82,10 @@ def _write_pages(out: Path) -> None:
     for path in notebooks:
         content = document(path.stem, read(path))
         tables = sorted(table.stem for table in path.parent.glob("tables/*.csv"))
+        vectors = [figure.stem for figure in path.parent.glob("figures/*.pdf")]
         converted = prose.convert(content, "html", links)
         files = quote(f"files/{path.stem}")
-        pages.append(_Page(content, converted, links[path.stem], files, tables))
+        pages.append(_Page(content, converted, links[path.stem], files, tables, vectors))
 
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(prose.TEMPLATES),
@@ -89,7 +98,10 @@ def _write_pages(out: Path) -> None:
     templates.filters["python"] = lambda source: highlight(source, lexer, formatter)
     for asset in _ASSETS.iterdir():
         folder.write(out / "assets" / asset.name, asset.read_bytes())
+    entries = []
     for page in pages:
         html = templates.get_template("page.html").render(page=page, pages=pages)
         folder.write(out / f"{page.document.name}.html", html)
+        entries += search.sections(html, page.address)
+    folder.write(out / "assets" / "search-index.js", search.script(entries))
     folder.write(out / "index.html", templates.get_template("index.html").render(pages=pages))

@@ -1,4 +1,5 @@
-// The pages read well without this: it only folds the contents on a phone, and all code at once.
+// The pages read well without this: it folds the contents on a phone and all code at once,
+// and lets the key / go to the search box.
 const contents = document.querySelector(".contents details");
 if (contents && !matchMedia("(min-width: 68rem)").matches) contents.open = false;
 
@@ -12,3 +13,9 @@ if (fold) {
     fold.textContent = shown ? "Hide code" : "Show code";
   });
 }
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  event.preventDefault();
+  document.querySelector("[name=q]").select();
+});
