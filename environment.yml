@@ -32,13 +32,13 @@ dependencies:
   - pypandoc>=1.17
   - pyyaml>=6
   - scikit-learn>=1.6
-  - scikit-posthocs>=0.17
   - scipy>=1.15
   - sympy>=1.13
   - threadpoolctl>=3.1
   - tqdm>=4.66
   - typer>=0.26
   - typst-py>=0.14
-  # Not on conda-forge.
+  # Not on conda-forge, or too old there.
   - pip:
       - apted>=1.0.3
+      - scikit-posthocs>=0.17
