@@ -34,7 +34,7 @@ lint: $(INSTALLED)
 	$(PY) .venv/bin/lint-imports
 
 # The quick tests, at the lowest versions that pyproject.toml allows. The test extra is left out,
-# because gplearn would raise scikit-learn.
+# so that it cannot raise any of them.
 lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	$(LOWEST) -m pip install --quiet uv

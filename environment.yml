@@ -31,9 +31,9 @@ dependencies:
   - pygraphviz>=2.0
   - pypandoc>=1.17
   - pyyaml>=6
-  - scikit-learn>=1.6
+  - scikit-learn>=1.8
   - scipy>=1.15
-  - sympy>=1.13
+  - sympy>=1.14
   - threadpoolctl>=3.1
   - tqdm>=4.66
   - typer>=0.26
