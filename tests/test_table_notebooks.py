@@ -125,7 +125,7 @@ def test_notebook_10_compares_the_estimators_of_a_file(run, tmp_path):
         "'Bayes': GaussianNB()}"
     )
     prose, tables = run("10", np.digitize(SCORE, [0]), estimator=str(tmp_path / "my_model.py"))
-    assert r"**\*mine\*** has an error of" in prose
+    assert r"**\*mine\*** predicts y with an error of" in prose
     assert list(tables["terms"]["model"].unique()[:2]) == ["*mine*", "Bayes"]
     assert "pass groups='patient'" in prose
     assert "pass time='joined'" in prose
