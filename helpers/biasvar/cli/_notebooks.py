@@ -9,6 +9,8 @@ from typer.core import TyperCommand
 if TYPE_CHECKING:
     from biasvar.report.selection import Job
 
+LESSONS = ["01", "02", "03", "04"]
+
 Notebooks = Annotated[
     list[str] | None,
     Argument(

@@ -1,11 +1,15 @@
 """``biasvar handout``."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from biasvar.cli._notebooks import Files, Notebooks, Pairs, Workers, jobs
+from biasvar.cli._notebooks import LESSONS, Files, Notebooks, Pairs, Workers, jobs
+
+_KEY = Path("build", "solutions", "answer-key.csv")
+_MAX_SEEDS = 200
 
 
 def handout(
@@ -24,17 +28,51 @@ def handout(
     title: Annotated[str, Option(help="The course's title, on every page.")] = "Bias and variance",
     paper: Annotated[str, Option(metavar="a4|letter", help="The paper size.")] = "a4",
     code: Annotated[bool, Option(help="Whether the PDFs show the code.")] = True,
+    seeds: Annotated[
+        str | None,
+        Option(metavar="1-30", help="A folder of handouts for each seed, and one answer key."),
+    ] = None,
+    key: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Where that key goes.", show_default=str(_KEY)),
+    ] = None,
     workers: Workers = -1,
 ) -> None:
     """Write a PDF and a notebook per lesson, and a course pack."""
-    from biasvar.report.handout import build
+    from biasvar.report.handout import build, build_class
     from biasvar.report.pdf import Style
 
     style = Style(title, paper.lower(), code, solutions)
     # Apart by default, so that sharing the students' folder gives no answer away.
     out = (out or Path("build", "solutions" if solutions else "handouts")).expanduser()
+    if seeds is not None:
+        if any(pair.startswith("seed=") for pair in pairs or []):
+            raise ValueError("give --seeds or -p seed, not both")
+        key = (key or _KEY).expanduser()
+        by_seed = {
+            seed: jobs(notebooks or LESSONS, [*(pairs or []), f"seed={seed}"], files)
+            for seed in _seeds(seeds)
+        }
+        if failures := build_class(by_seed, out, key, style, workers):
+            raise ValueError("\n".join(failures))
+        print(f"Wrote handouts for {len(by_seed)} seed(s) to {out}, and their answers to {key}")
+        return
+    if key:
+        raise ValueError("--key goes with --seeds, as in: --seeds 1-30 --key answers.csv")
     chosen = jobs(notebooks, pairs, files)
     if failures := build(chosen, out, style, workers):
         done = f"Wrote {len(chosen) - len(failures)} handout(s) to {out}, and no course pack"
         raise ValueError("\n".join([*failures, done]))
     print(f"Wrote {len(chosen)} handout(s) and a course pack to {out}")
+
+
+def _seeds(text: str) -> list[int]:
+    seeds: list[int] = []
+    for part in text.split(","):
+        ends = re.fullmatch(r" *([0-9]{1,9})(?:-([0-9]{1,9}))? *", part)
+        if not ends or not (span := range(int(ends[1]), int(ends[2] or ends[1]) + 1)):
+            raise ValueError(f"--seeds takes numbers and ranges, such as 1-30 or 3,7; not {text!r}")
+        if len(seeds) + len(span) > _MAX_SEEDS:
+            raise ValueError(f"--seeds takes at most {_MAX_SEEDS} seeds at a time")
+        seeds += span
+    return seeds

@@ -5,10 +5,11 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
@@ -16,7 +17,10 @@ from matplotlib.figure import Figure
 from biasvar._parameters import ParameterError
 from biasvar._spreadsheet import write_csv
 from biasvar.notebook._numbers import number
+from biasvar.notebook.exercises import Answer, Checker
 from biasvar.plots import marks, theme
+from biasvar.plots.moving import Moving
+from biasvar.plots.moving.vega import VEGA_LITE, vega_lite
 
 Format = str | Callable[[Any], str]
 ANOTHER_PICTURE = "*These parameters give another picture here: go by the figures and tables.*"
@@ -42,6 +46,7 @@ class Page:
     number: str
     data: str = ""
     """The name of the data that the page shows. Every figure carries it."""
+    _parameters: str = field(default="", repr=False)
     _last_note_failed: bool = field(default=False, init=False, repr=False)
 
     def require(self, condition: object, message: str) -> None:
@@ -66,11 +71,18 @@ class Page:
         self._last_note_failed = not holds
 
     def figure(
-        self, fig: Figure, name: str, caption: str, alt: str = "", data: str | Sequence[str] = ""
+        self,
+        fig: Figure,
+        name: str,
+        caption: str,
+        alt: str = "",
+        data: str | Sequence[str] = "",
+        moving: Moving | None = None,
     ) -> None:
         """Show a figure, and save it as ``NN_name.png``. ``caption`` and ``alt`` are plain text.
 
         ``alt`` defaults to the figure's label. ``data``, one name or several, to the page's.
+        ``moving`` takes the place of ``fig`` wherever scripts can run.
         """
         self._last_note_failed = False
         names = [data or self.data] if isinstance(data, str) else list(dict.fromkeys(data))
@@ -83,7 +95,10 @@ class Page:
             (Path(out) / "figures" / f"{self.number}_{name}.png").write_bytes(png.getvalue())
             if os.environ.get("BIASVAR_VECTOR"):
                 _save_for_reuse(fig, Path(out), f"{self.number}_{name}")
-        bundle = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
+        bundle: dict[str, Any] = {"image/png": base64.b64encode(png.getvalue()).decode()}
+        bundle["text/plain"] = alt
+        if moving:
+            bundle[VEGA_LITE] = vega_lite(moving, "; ".join(names))
         about = {"name": f"{self.number}_{name}", "caption": caption, "data": names}
         display(bundle, metadata={"image/png": {"alt": alt}, "biasvar": about}, raw=True)
         _caption(caption)
@@ -115,6 +130,28 @@ class Page:
         about = {"name": f"{self.number}_{name}", "caption": caption, "data": [self.data]}
         cells = [list(map(str, row)) for row in (shown.columns, *shown.to_numpy())]
         display(bundle, metadata={"biasvar": about | {"cells": cells}}, raw=True)
+
+    def answer(
+        self,
+        exercise: str,
+        quantity: str,
+        value: float,
+        mistakes: Mapping[str, float] | None = None,
+    ) -> None:
+        """In a solution, show a number that the students' ``check(exercise, ...)`` will ask for.
+
+        ``mistakes`` maps a hint to the wrong value that calls for it.
+        """
+        kind = int if pd.api.types.is_integer(value) else float
+        wrong = {hint: kind(one) for hint, one in (mistakes or {}).items() if np.isfinite(one)}
+        answer = Answer(exercise, quantity, kind(value), wrong, self._parameters)
+        shown = f"{value:,}" if kind is int else number(round(value, 9))
+        bundle = {"text/markdown": f"Answer, {text(quantity)}: **{shown}**."}
+        display(bundle, metadata={"biasvar": {"answer": asdict(answer)}}, raw=True)
+
+    def checker(self, key: str) -> Checker:
+        """A student's ``check``, from the key that ``biasvar handout`` puts in the notebook."""
+        return Checker(key, self._parameters)
 
     def save(self, frame: pd.DataFrame, name: str) -> None:
         """Save the table behind a figure as ``NN_name.csv``, without showing it."""

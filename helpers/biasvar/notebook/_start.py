@@ -7,6 +7,7 @@ import numpy as np
 
 from biasvar._parameters import Parameter, ParameterError, check_names, declared
 from biasvar.notebook._page import Page
+from biasvar.notebook.exercises import digest
 
 
 def start(number: str, namespace: dict[str, Any], **limits: tuple[float, float]) -> Page:
@@ -34,4 +35,4 @@ def start(number: str, namespace: dict[str, Any], **limits: tuple[float, float])
     for name, (low, high) in limits.items():
         if not all(low <= value <= high for value in np.ravel(namespace[name])):
             raise ParameterError(f"{name} must be from {low:,} to {high:,}, not {namespace[name]}")
-    return Page(number)
+    return Page(number, _parameters=digest([namespace.get(name) for name in known]))

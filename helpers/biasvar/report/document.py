@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from nbformat import NotebookNode
 
@@ -18,8 +18,9 @@ Role = Literal["text", "exercise", "solution"]
 
 _NUMBER = re.compile(r"[-+−±<>≤≥≈ ]*(\.?\d|inf\b|nan\b)(?!.*[a-df-z]{3})", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_SHOWS = re.compile(r"if |for |page\.(say|note|figure|table|save|require)\(")
+_SHOWS = re.compile(r"if |for |page\.(say|note|figure|table|save|require|answer)\(")
 _SENTENCES = re.compile(r"(\*\*)?[^\W\d].*\.(\*\*)? ?")
+_VEGA_LITE = "application/vnd.vegalite.v5+json"
 _PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
 
 
@@ -51,6 +52,8 @@ class Picture:
     caption: str
     alt: str
     kind: str = "picture"
+    moving: dict[str, Any] | None = None
+    """The Vega-Lite chart that takes its place where scripts can run."""
 
 
 @dataclass
@@ -102,6 +105,10 @@ class Document:
     def blocks(self) -> list[Block]:
         return [block for part in self.parts for block in part.blocks]
 
+    @property
+    def moves(self) -> bool:
+        return any(isinstance(block, Picture) and block.moving for block in self.blocks())
+
 
 def role(cell: NotebookNode) -> Role:
     if "solution" in tags(cell):
@@ -151,6 +158,8 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
         chapter = f"{int(owner.number)}." if owner.number else ""
         return f"{kind} {chapter}{counts[kind]}"
 
+    if "check" in tags(cell):
+        return
     if cell.cell_type == "markdown":
         yield Prose(_with_attachments(cell))
     elif "parameters" in tags(cell):
@@ -168,7 +177,8 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
             continue
         if prose := bundle.get("text/markdown") or bundle.get("text/latex"):
             # A note continues the sentence before it, so that they read as one paragraph.
-            if about.get("holds") and all(map(_SENTENCES.fullmatch, (said.markdown, prose))):
+            joins = about.get("holds") or about.get("answer")
+            if joins and all(map(_SENTENCES.fullmatch, (said.markdown, prose))):
                 said.markdown += f" {prose}"
             else:
                 yield (said := Prose(prose))
@@ -178,7 +188,8 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
             stored, title = bundle[kind], label("Figure")
             content = stored.encode() if kind == "image/svg+xml" else base64.b64decode(stored)
             file = f"{name or counts['Figure']}.{_PICTURES[kind]}"
-            yield Picture(file, content, title, caption, plain if name else title)
+            moving = bundle.get(_VEGA_LITE) if name else None
+            yield Picture(file, content, title, caption, plain if name else title, moving=moving)
         elif cells := about.get("cells") or _frame_cells(bundle.get("text/html", "")):
             header, *rows = cells
             numeric = [_is_numeric([row[i] for row in rows]) for i in range(len(header))]

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import joblib
@@ -42,7 +43,9 @@ def execute(jobs: Sequence[Job], scratch: Path, workers: int, vector: bool = Fal
     # Notebooks that each start a thread per core would only slow one another down.
     environment = {"OMP_NUM_THREADS": "1"} if workers > 1 else {}
     environment |= {**os.environ, "BIASVAR_VECTOR": "1" if vector else ""}
-    runs = [Run(job.name, job.notebook, scratch.resolve() / job.name) for job in jobs]
+    # One notebook may run several times, with different parameters.
+    homes = (scratch.resolve() / str(i) for i in count())
+    runs = [Run(job.name, job.notebook, next(homes) / job.name) for job in jobs]
     asyncio.run(_run_all(runs, workers, environment))
     return runs
 

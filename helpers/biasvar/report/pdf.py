@@ -65,7 +65,8 @@ def _lesson(lesson: Lesson, style: Style, links: dict[str, str], root: Path) -> 
         vector = (lesson.figures / block.file).with_suffix(".pdf")
         file = pictures / (vector.name if vector.exists() else block.file)
         file.write_bytes(vector.read_bytes() if vector.exists() else block.content)
-        return asdict(block) | {"content": None, "file": file.relative_to(root).as_posix()}
+        place = file.relative_to(root).as_posix()
+        return vars(block) | {"content": None, "moving": None, "file": place}
 
     parts = []
     for part in lesson.document.parts:

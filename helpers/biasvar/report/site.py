@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from biasvar.report import folder, prose, search, students
+from biasvar.report import folder, prose, search, students, vega
 from biasvar.report.document import Document, Picture, document
 from biasvar.report.execution import Run, execute
 from biasvar.report.selection import Job, read
@@ -98,6 +98,8 @@ def _write_pages(out: Path) -> None:
     templates.filters["python"] = lambda source: highlight(source, lexer, formatter)
     for asset in _ASSETS.iterdir():
         folder.write(out / "assets" / asset.name, asset.read_bytes())
+    if any(page.document.moves for page in pages):
+        folder.write(out / "assets" / "vega.js", vega.script())
     entries = []
     for page in pages:
         html = templates.get_template("page.html").render(page=page, pages=pages)

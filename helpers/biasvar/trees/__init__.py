@@ -4,6 +4,7 @@ from biasvar.trees.cutting import cut_back
 from biasvar.trees.depths import decompose_depths, grow
 from biasvar.trees.diagnosis import class_report, leaf_sizes, learning_scores
 from biasvar.trees.impurity import best_splits, candidate_splits
+from biasvar.trees.plane import on_two_columns
 from biasvar.trees.task import classification_task
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "grow",
     "leaf_sizes",
     "learning_scores",
+    "on_two_columns",
 ]

@@ -76,7 +76,7 @@ def decompose_depths(
 
     rows = []
     for depth in depths:
-        stack = np.array([_mean_output(bag, depth, X, classes) for bag in models])
+        stack = np.array([mean_output(bag, depth, X, classes) for bag in models])
         if classes is not None and loss == "zero_one":
             votes = decompose(classes[stack.argmax(axis=2)], truth, "zero_one", weights)
             names = ("error", "bias", "variance", "net_variance")
@@ -95,7 +95,7 @@ def decompose_depths(
     return frame
 
 
-def _mean_output(bag: Bag, depth: int | None, X: Any, classes: NDArray[Any] | None) -> Floats:
+def mean_output(bag: Bag, depth: int | None, X: Any, classes: NDArray[Any] | None) -> Floats:
     """Class probabilities, or a regressor's prediction as one column."""
     total = np.zeros((X.shape[0], 1 if classes is None else len(classes)))
     for tree in bag:

@@ -12,6 +12,7 @@ from biasvar.plots.trees.anatomy import (
     thresholds,
 )
 from biasvar.plots.trees.fitted import leaf_evidence, tree_top, whole_tree
+from biasvar.plots.trees.sliders import moving_depth
 from biasvar.plots.trees.tuning import (
     depth_terms,
     learning_curves,
@@ -29,6 +30,7 @@ __all__ = [
     "labelled_tree",
     "leaf_evidence",
     "learning_curves",
+    "moving_depth",
     "moving_optima",
     "partition",
     "regions",

@@ -1,0 +1,60 @@
+"""Polynomial fits under sliders for the degree, the noise and the size of a training set."""
+
+from functools import cache
+
+import numpy as np
+
+from biasvar.plots import theme
+from biasvar.plots.moving import Axis, Layer, Moving, Panel, View
+from biasvar.polynomial import closed_form, draw, fit_predict, truth
+
+_DEGREES = range(10)
+_FITS = 8
+# Closer together near the ends, where a high degree swings.
+_AT = (1 - np.cos(np.linspace(0, np.pi, 37))) / 2
+
+
+def moving_fits(n_points: int, noise: float, seed: int) -> Moving:
+    """Some fits, and the exact mean and terms of all. It starts at ``n_points`` and ``noise``."""
+    usual = noise or 0.2
+    height, top = max(2.0, 1 + 4 * usual), max(2.0, 50 * usual**2)
+    scale = Axis("squared error (log scale)", top / 1e4, top, log=True)
+
+    @cache
+    def terms(sigma: float, n: int) -> np.ndarray:
+        forms = [closed_form(np.linspace(0, 1, n), degree, sigma) for degree in _DEGREES]
+        rows = [(f.squared_bias, f.variance, sigma**2, f.error + sigma**2) for f in forms]
+        return np.round(rows, 12).T
+
+    def view(degree: int, sigma: float, n: int) -> View:
+        x, y = draw(_FITS, n, sigma, seed=seed)
+        mean = truth(_AT) + closed_form(x, degree, sigma, _AT).point_bias
+        fits = [
+            Layer("line", _AT, fit_predict(x, y, degree, _AT), f"{_FITS} fits", theme.MODEL, 0.6),
+            Layer("line", _AT, truth(_AT), "truth", width=1.3),
+            Layer("line", _AT, mean, "mean of all fits", theme.TEST, dash=(3, 1.5)),
+            Layer("circles", x, y[0], "one training set", theme.MUTED, 4),
+        ]
+        bias, variance, floor, total = np.maximum(terms(sigma, n), scale.low / 10)
+        curves = [
+            Layer("line", degree, [scale.low, top], color=theme.MUTED, width=0.6),
+            Layer("line", _DEGREES, bias, "bias²", theme.BIAS),
+            Layer("line", _DEGREES, variance, "variance", theme.VARIANCE, dash=(3, 1.5)),
+            Layer("line", _DEGREES, floor, "noise", theme.NOISE, dash=(1, 1)),
+            Layer("line", _DEGREES, total, "their sum", width=2.2),
+            Layer("circles", degree, total[degree], width=7),
+        ]
+        panels = [
+            Panel("The fits", Axis("x", -0.02, 1.02), Axis("y", -height, height), fits),
+            Panel("The error on new points", Axis("degree", -0.3, 9.3), scale, curves),
+        ]
+        reading = "bias² {:.4f} + variance {:.4f} + noise {:.4f} = {:.4f}"
+        return View(panels, reading.format(*terms(sigma, n)[:, degree]))
+
+    sliders = {
+        "degree": list(_DEGREES),
+        "noise σ": [0.0, usual / 2, usual, 2 * usual],
+        "points": [n_points, 2 * n_points, 8 * n_points],
+    }
+    title = "Bias is the miss of the mean fit; variance is the scatter around it"
+    return Moving(title, view, sliders, {"degree": 3, "noise σ": noise})

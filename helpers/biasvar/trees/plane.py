@@ -1,0 +1,96 @@
+"""Trees on two columns of a table, where their regions can be drawn, at every depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.utils import compute_sample_weight
+
+from biasvar.decomposition import Floats
+from biasvar.trees.depths import Bag, decompose_depths, grow, mean_output
+from biasvar.trees.scoring import FROM_COUNTS, unchecked
+
+Rows = tuple[Floats, NDArray[np.intp]]
+
+_SETS, _ROWS, _DEPTHS, _CELLS = 10, 400, range(1, 13), 48
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    columns: list[int]
+    samples: list[Rows]
+    models: dict[int, list[Bag]]
+    """For each size of bag, a model for each sample."""
+    table: pd.DataFrame
+    """By ``trees`` and ``depth``: the mean scores ``train`` and ``new``, and the terms."""
+    edges: Floats
+    """Of the cells of a grid over the samples: (2, cells + 1)."""
+
+    def regions(self, depth: int, trees: int, sample: int) -> NDArray[np.intp]:
+        """The class that one model predicts in each cell, with a row for each height."""
+        x, y = np.meshgrid(*(self.edges[:, 1:] + self.edges[:, :-1]) / 2)
+        points = np.column_stack([x.ravel(), y.ravel()])
+        return _predict(self.models[trees][sample], depth, points).reshape(x.shape)
+
+
+def on_two_columns(
+    tree: Any, old: Rows, new: Rows, scoring: str, seed: int, bag_sizes: Sequence[int] = (1,)
+) -> Plane:
+    """Grow ``tree``, or bags of it, on small samples of ``old``, and measure them on ``new``.
+
+    Both are ``X, y``, with classes numbered from 0. The terms split the squared error of the
+    probabilities, with every class weighted equally, so ``bias`` holds the noise.
+    """
+    (X, y), rng = old, np.random.default_rng(seed)
+    columns, k = _best_pair(tree, X, y), y.max() + 1
+    samples = []
+    for _ in range(_SETS):
+        rows = rng.permutation(len(y))
+        one_of_each = np.unique(y[rows], return_index=True)[1]
+        rows = rows[np.union1d(one_of_each, np.arange(min(_ROWS, len(y) // 2)))]
+        samples.append((X[rows][:, columns], y[rows]))
+    X_new, y_new = new[0][:, columns], new[1]
+
+    def score(bag: Bag, depth: int, X: Floats, y: NDArray[np.intp]) -> float:
+        counts = np.bincount(k * y + _predict(bag, depth, X), minlength=k * k)
+        return float(FROM_COUNTS[scoring](counts.reshape(k, k)))
+
+    models = {size: grow(tree, samples, size if size > 1 else None, seed) for size in bag_sizes}
+    truth, weights, tables = np.eye(k)[y_new], compute_sample_weight("balanced", y_new), []
+    for size, bags in models.items():
+        table = decompose_depths(bags, _DEPTHS, X_new, truth, "squared", weights).assign(trees=size)
+        for name, sets in (("train", samples), ("new", [(X_new, y_new)] * _SETS)):
+            pairs = list(zip(bags, sets, strict=True))
+            table[name] = [np.mean([score(bag, d, *rows) for bag, rows in pairs]) for d in _DEPTHS]
+        tables.append(table[["trees", "depth", "train", "new", "bias", "variance", "error"]])
+    # A few far values would squeeze the rest into a corner.
+    low, high = np.quantile(X[:, columns], [0.005, 0.995], axis=0)
+    margin = np.where(high > low, (high - low) / 30, 1)
+    edges = np.linspace(low - margin, high + margin, _CELLS + 1).T
+    return Plane(columns, samples, models, pd.concat(tables, ignore_index=True), edges)
+
+
+def _predict(bag: Bag, depth: int, X: Floats) -> NDArray[np.intp]:
+    votes = mean_output(bag, depth, unchecked(X), bag[0].classes_)
+    return np.asarray(votes.round(12).argmax(axis=1))
+
+
+def _best_pair(tree: Any, X: Floats, y: NDArray[np.intp]) -> list[int]:
+    """The two columns on which a small tree is purest. Yes-or-no columns make a poor picture."""
+    small = clone(tree).set_params(max_depth=4)
+    order = np.argsort(-small.fit(X, y).feature_importances_.round(12), kind="stable").tolist()
+    graded = [column for column in order if len(np.unique(X[:, column])) > 2]
+    if len(graded) < 2:
+        return (graded + [column for column in order if column not in graded] + order)[:2]
+
+    def impurity(pair: tuple[int, int]) -> float:
+        nodes = small.fit(X[:, pair], y).tree_
+        mass = nodes.impurity * nodes.weighted_n_node_samples
+        return round(float(mass[nodes.children_left < 0].sum()), 9)
+
+    return list(min(combinations(graded[:4], 2), key=impurity))
