@@ -38,7 +38,7 @@ dependencies:
   - tqdm>=4.66
   - typer>=0.26
   - typst-py>=0.14
-  - vl-convert-python>=1.8
+  - vl-convert-python>=1.9
   # Not on conda-forge, or too old there.
   - pip:
       - apted>=1.0.3

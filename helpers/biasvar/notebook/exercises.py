@@ -76,7 +76,7 @@ class Checker:
         wanted = f"Exercise {exercise} asks for: {', '.join(part['quantity'] for part in parts)}."
         try:
             given = np.asarray(answer, dtype=float).ravel().tolist()
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             given = []
         if len(given) != len(parts) or not all(map(math.isfinite, given)):
             print(wanted, "Give a number." if len(parts) == 1 else "Give numbers, in that order.")

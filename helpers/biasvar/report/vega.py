@@ -7,6 +7,7 @@ import vl_convert
 
 @cache
 def script() -> str:
-    """Vega, Vega-Lite and ``vegaEmbed``. JupyterLab has Vega-Lite 5 too."""
+    """Vega, Vega-Lite and ``vegaEmbed``."""
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     # In a function, so that its many short names stay out of the page's own scripts.
-    return f"(() => {{\n{vl_convert.javascript_bundle(vl_version='5.21')}\n}})();\n"
+    return f"(() => {{\n{bundle}\n}})();\n"

@@ -83,7 +83,9 @@ def _predict(bag: Bag, depth: int, X: Floats) -> NDArray[np.intp]:
 def _best_pair(tree: Any, X: Floats, y: NDArray[np.intp]) -> list[int]:
     """The two columns on which a small tree is purest. Yes-or-no columns make a poor picture."""
     small = clone(tree).set_params(max_depth=4)
-    order = np.argsort(-small.fit(X, y).feature_importances_.round(12), kind="stable").tolist()
+    order: list[int] = np.argsort(
+        -small.fit(X, y).feature_importances_.round(12), kind="stable"
+    ).tolist()
     graded = [column for column in order if len(np.unique(X[:, column])) > 2]
     if len(graded) < 2:
         return (graded + [column for column in order if column not in graded] + order)[:2]

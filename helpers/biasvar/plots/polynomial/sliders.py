@@ -51,7 +51,7 @@ def moving_fits(n_points: int, noise: float, seed: int) -> Moving:
         reading = "bias² {:.4f} + variance {:.4f} + noise {:.4f} = {:.4f}"
         return View(panels, reading.format(*terms(sigma, n)[:, degree]))
 
-    sliders = {
+    sliders: dict[str, list[float]] = {
         "degree": list(_DEGREES),
         "noise σ": [0.0, usual / 2, usual, 2 * usual],
         "points": [n_points, 2 * n_points, 8 * n_points],

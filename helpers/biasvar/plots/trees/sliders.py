@@ -34,7 +34,8 @@ def moving_depth(plane: Plane, names: Sequence[str], classes: Sequence[str], sco
             boxes.append(Layer("boxes", *_boxes(cells == k, plane.edges), color=tint))
             mark: Any = "triangles" if k % 2 else "circles"
             label = name if k < len(_COLOURS) else ""
-            dots.append(Layer(mark, *points[labels == k].T, label, colour, 3.2 if k % 2 else 2.2))
+            across, up = points[labels == k].T
+            dots.append(Layer(mark, across, up, label, colour, 3.2 if k % 2 else 2.2))
         table = plane.table[plane.table["trees"] == trees].round(12)
         now = table[table["depth"] == depth].iloc[0]
         rule = Layer("line", depth, [0, 1.02], color=theme.MUTED, width=0.6)

@@ -1,0 +1,164 @@
+"""Moving figures in headless Chromium: every control, against independent numbers."""
+
+import re
+
+import nbformat
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from biasvar import load_table
+from biasvar.notebook import Page
+from biasvar.plots.moving import Axis, Layer, Moving, Panel, View, still
+from biasvar.report.execution import Run
+from biasvar.report.site import publish
+from biasvar.tables import preprocessor
+from biasvar.trees import classification_task, on_two_columns
+
+
+@pytest.fixture(scope="module")
+def pages(stored_runs, lesson, tmp_path_factory):
+    """The committed lessons, and page 41, on which every text is awkward."""
+    out, words, outputs = tmp_path_factory.mktemp("moving"), lesson.awkward, []
+
+    def view(word):
+        layers = [Layer("circles", 1, 1, one) for one in words] + [Layer("name", 1, 1, words[2])]
+        return View([Panel(words[0], Axis(words[1], 0, 2), Axis("y", 0, 2), layers)], word)
+
+    def display(bundle, metadata, raw):
+        outputs.append(nbformat.v4.new_output("display_data", bundle, metadata=metadata))
+
+    moving = Moving(words[2], view, {words[5]: words})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("biasvar.notebook._page.display", display)
+        Page("41", words[2]).figure(still(moving, words[:2]), "f", "Caption", moving=moving)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("f", outputs=outputs)])
+    runs = [run for run in stored_runs(out / "scratch") if run.name[:2] in "00 01 03 04"]
+    runs.append(Run("41_words", notebook, out / "scratch" / "41_words"))
+    assert publish(runs, out) == []
+    return {run.name[:2]: out / f"{run.name}.html" for run in runs}
+
+
+def move(page, name, steps):
+    """By the keyboard alone. Returns the slider's value as a screen reader would say it."""
+    slider = page.get_by_role("slider", name=name, exact=True)
+    slider.focus()
+    for key in ["Home", *["ArrowRight"] * steps]:
+        page.keyboard.press(key)
+    return slider.get_attribute("aria-valuetext")
+
+
+def reading(page):
+    return [float(x) for x in re.findall(r"\d\.\d+", page.inner_text(".reading"))]
+
+
+def pixels(path):
+    return np.array(re.findall(r"([-\d.]+),([-\d.]+)", path.get_attribute("d")), float).T
+
+
+@pytest.mark.parametrize("number", ["00", "01"])
+def test_the_sliders_show_the_fits_and_terms_of_least_squares(number, pages, visit):
+    page = visit(pages[number])
+    fine = (np.arange(20_000) + 0.5) / 20_000
+    for steps in [(9, 2, 0), (1, 2, 0), (1, 3, 0), (5, 3, 2), (4, 0, 1)]:
+        said = [
+            move(page, *one) for one in zip(("degree", "noise σ", "points"), steps, strict=True)
+        ]
+        degree, sigma, n = int(said[0]), float(said[1]), int(said[2])
+        assert degree == steps[0]
+        x = np.linspace(0, 1, n)
+        each = np.polyfit(x, np.eye(n), degree)
+        weights = np.vander(fine, degree + 1) @ each
+        bias = np.mean((weights @ np.sin(2 * np.pi * x) - np.sin(2 * np.pi * fine)) ** 2)
+        terms = [bias, sigma**2 * np.mean(np.sum(weights**2, axis=1)), sigma**2]
+        np.testing.assert_allclose(reading(page), [*terms, sum(terms)], atol=6e-5)
+
+        # The first panel is 280 by 210 pixels, for x from -0.02 to 1.02 and y from -2 to 2.
+        *fits, _, mean = page.locator(".moving .mark-line[class*=concat_0] path").all()
+        y = np.sin(2 * np.pi * x) + sigma * np.random.default_rng(0).standard_normal((8, n))
+        assert len(fits) == 8
+        for line, targets in ((fits[-1], y[-1]), (mean, np.sin(2 * np.pi * x))):
+            across, down = pixels(line)
+            expected = np.polyval(each @ targets, across / 280 * 1.04 - 0.02)
+            np.testing.assert_allclose(2 - down / 210 * 4, expected, atol=0.06)
+
+
+@pytest.mark.parametrize(("number", "second"), [("03", "training set"), ("04", "trees")])
+def test_the_depth_slider_shows_the_packages_scores_and_terms(number, second, pages, visit):
+    task = classification_task(*load_table("telco"), 25_000, 0)
+    train, test, y, y_new = train_test_split(
+        task.X, task.y, test_size=0.2, stratify=task.y, random_state=0
+    )
+    X, X_new = map(preprocessor(task.X).fit(train).transform, (train, test))
+    if number == "04":
+        rows, held = next(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
+        X, y, X_new, y_new = X[rows], y[rows], X[held], y[held]
+    tree = DecisionTreeClassifier(class_weight="balanced", random_state=0)
+    sizes = (1, 10) if number == "04" else (1,)
+    plane = on_two_columns(tree, (X, y), (X_new, y_new), "f1", 0, sizes)
+    table, page = plane.table.set_index(["trees", "depth"]), visit(pages[number])
+
+    for depth, step in [(1, 0), (12, 0), (12, 1), (5, 1)]:
+        assert move(page, "depth", depth - 1) == str(depth)
+        other = int(move(page, second, step))
+        trees, sample = (other, 0) if number == "04" else (1, other - 1)
+        np.testing.assert_allclose(reading(page), table.loc[trees, depth], atol=6e-4)
+        areas = page.locator(".moving .mark-rect").evaluate_all(
+            """groups => groups.map(group => [...group.children].map(one => one.getBBox())
+               .reduce((sum, box) => sum + box.width * box.height, 0))"""
+        )
+        share = plane.regions(depth, trees, sample).mean()
+        assert areas[1] / sum(areas) == pytest.approx(share, abs=0.005)
+
+    # Stumps have no ties to break, so scikit-learn's own must give the same numbers.
+    stumps = [clone(tree).set_params(max_depth=1).fit(*s) for s in plane.samples]
+    new = X_new[:, plane.columns]
+    scores = [f1_score(y_new, stump.predict(new)) for stump in stumps]
+    spread = np.var([stump.predict_proba(new)[:, 1] for stump in stumps], axis=0, ddof=1)
+    variance = np.mean([spread[y_new == k].mean() for k in (0, 1)])
+    np.testing.assert_allclose(table.loc[1, 1][["new", "variance"]], [np.mean(scores), variance])
+
+
+def test_on_a_dark_phone_the_chart_fits_and_paper_gets_the_still(pages, visit):
+    page = visit(pages["03"], 360)
+    page.emulate_media(color_scheme="dark")
+    assert move(page, "depth", 6) == "7"
+    chart, picture = page.locator(".moving svg"), page.locator(".still img")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert chart.bounding_box()["width"] > 0.9 * float(chart.get_attribute("width"))
+    colours = "one => ['color', 'backgroundColor'].map(name => getComputedStyle(one)[name])"
+    assert page.locator("div.moving").evaluate(colours) == ["rgb(26, 26, 26)", "rgb(255, 255, 255)"]
+    assert (chart.is_visible(), picture.is_visible()) == (True, False)
+    page.emulate_media(media="print")
+    assert (chart.is_visible(), picture.is_visible()) == (False, True)
+
+
+def test_without_scripts_the_still_stands_in(pages, browser):
+    page = browser.new_page(java_script_enabled=False, offline=True)
+    page.goto(pages["01"].as_uri())
+    assert page.locator("img[src$='moving_fits.png']").is_visible()
+    page.close()
+
+
+def test_a_users_text_stays_text(pages, lesson, visit):
+    page, words = visit(pages["41"]), lesson.awkward
+    for steps in (2, 8):
+        assert move(page, words[5], steps) == page.inner_text(".reading") == words[steps]
+    drawn = page.locator(".moving svg text").all_text_contents()
+    assert set(words[:4]) <= set(drawn)
+    assert page.inner_text(".moving small") == f"Data: {words[2]}"
+
+
+def test_a_figure_that_cannot_move_is_refused():
+    def view(n):
+        return View([Panel("", Axis("", 0, 1), Axis("", 0, 1), [Layer("line", 0, 0)] * n)], "")
+
+    with pytest.raises(ValueError, match="no slider 'n' has the value 3"):
+        Moving("Title", view, {"n": [1, 2]}, {"n": 3})
+    for stops, message in ((range(1, 3), "same panels and layers"), (range(10**6), "2,000 states")):
+        moving = Moving("Title", view, {"n": stops})
+        with pytest.raises(ValueError, match=message):
+            Page("41").figure(still(moving, [1]), "f", "Caption", moving=moving)
