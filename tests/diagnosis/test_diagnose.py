@@ -4,7 +4,13 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor, Ridge
+from sklearn.linear_model import (
+    Lasso,
+    LinearRegression,
+    LogisticRegression,
+    PoissonRegressor,
+    Ridge,
+)
 from sklearn.metrics import brier_score_loss, log_loss, mean_poisson_deviance, pairwise_distances
 from sklearn.metrics import zero_one_loss as wrong
 from sklearn.model_selection import GridSearchCV
@@ -83,6 +89,14 @@ def test_a_few_huge_gains_do_not_hide_a_clear_one():
     report = quick(make_pipeline(PolynomialFeatures(9), Ridge()), X, LINE)
     value, low, high = report.remedies.loc["a simpler model", ["value", "low", "high"]]
     assert 0 < low < value < high - value
+
+
+def test_the_gain_of_averaging_allows_for_the_luck_of_the_copies():
+    # Each copy's slope is shrunk to nothing or nearly, so their mean is mostly luck.
+    reports = (quick(Lasso(LINE @ X[:, 0] / 800), X, LINE, rounds=r) for r in (8, 200))
+    few, many = (report.remedies.loc["averaging"] for report in reports)
+    assert few["low"] < many["value"] < few["high"]
+    assert few["high"] - few["low"] > 2 * (many["high"] - many["low"])
 
 
 def test_more_rows_help_neighbours_where_there_is_no_noise():

@@ -60,10 +60,8 @@ def gains(
 ) -> pd.DataFrame:
     """The fall in error under each remedy, largest first. The intervals hold together at 95%."""
     halves = stacks[0.5]
-    split = trial.split(halves)
-    together = split.majority_vote if isinstance(split, ZeroOneDecomposition) else halves.mean(0)
     averaged = f"{len(halves)} copies, each on half the rows"
-    after = {("averaging", averaged): trial.losses(together[None]), **chosen}
+    after = {("averaging", averaged): _averaged(trial, halves), **chosen}
     level, rows = 1 - 0.05 / (len(after) + 1), []
     for key, losses in after.items():
         gain, width = trial.mean(before, losses, level)
@@ -79,8 +77,23 @@ def gains(
         forecast = Interval(*np.maximum(forecast, [2 * least, least, 4 * least]))
     rows.append(("more rows", "twice as many, by forecast", *forecast))
     found = pd.DataFrame(rows, columns=["remedy", "change", "value", "low", "high"])
-    found["helps"] = (found["low"] > rounding) & (found["value"] >= WORTHWHILE * error)
+    # A forecast is not a measurement, so even its lower end must be worthwhile.
+    sure = found["value"].where(found["remedy"] != "more rows", found["low"])
+    found["helps"] = (found["low"] > rounding) & (sure >= WORTHWHILE * error)
     return found.sort_values("value", ascending=False, kind="stable").set_index("remedy")
+
+
+def _averaged(trial: Trial, halves: NDArray[Any]) -> Floats:
+    """The losses of the copies' mean or vote, with a jackknife row for each pair of samples."""
+
+    def losses(stack: NDArray[Any]) -> Floats:
+        split = trial.split(stack)
+        joint = split.majority_vote if isinstance(split, ZeroOneDecomposition) else stack.mean(0)
+        return trial.losses(joint[None])
+
+    pairs = np.arange(len(halves)).reshape(-1, 2)
+    without = np.concatenate([losses(np.delete(halves, pair, axis=0)) for pair in pairs])
+    return np.asarray(losses(halves) + (len(pairs) - 1) * (without.mean(axis=0) - without))
 
 
 def _next_doubling(last: float, width: float, error: float) -> Interval:
