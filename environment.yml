@@ -21,7 +21,7 @@ dependencies:
   - nbval>=0.11
   - numpy>=1.26
   - openpyxl>=3.1
-  - pandas>=2.2
+  - pandas>=2.2.1
   - pandoc>=3.9
   - papermill>=2.6
   - platformdirs>=4
@@ -32,7 +32,7 @@ dependencies:
   - pypandoc>=1.17
   - pyyaml>=6
   - scikit-learn>=1.8
-  - scipy>=1.15
+  - scipy>=1.16
   - sympy>=1.14
   - threadpoolctl>=3.1
   - tqdm>=4.66
