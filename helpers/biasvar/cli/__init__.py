@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from biasvar.cli import handout, init, report, study, train
+from biasvar.cli import handout, init, report, slides, study, train
 from biasvar.cli._notebooks import PairCommand
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.callback()(lambda: None)
 app.command(cls=PairCommand)(report.report)
 app.command(cls=PairCommand)(handout.handout)
+app.command(cls=PairCommand)(slides.slides)
 app.command()(init.init)
 app.command()(study.study)
 app.command(context_settings={"allow_extra_args": True})(train.train)

@@ -1,4 +1,4 @@
-"""What ``report`` and ``handout`` share: choosing notebooks and giving them parameters."""
+"""What the commands that run notebooks share: choosing them and giving them parameters."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

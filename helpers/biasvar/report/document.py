@@ -28,6 +28,7 @@ _PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
 class Prose:
     markdown: str
     kind: str = "prose"
+    origin: Literal["written", "computed", "concluded"] = "written"
 
 
 @dataclass
@@ -181,7 +182,9 @@ def _blocks(cell: NotebookNode, owner: Document, counts: Counter[str]) -> Iterat
             if joins and all(map(_SENTENCES.fullmatch, (said.markdown, prose))):
                 said.markdown += f" {prose}"
             else:
-                yield (said := Prose(prose))
+                yield (said := Prose(prose, origin="computed"))
+            if about.get("holds"):
+                said.origin = "concluded"
             continue
         said = Prose("")
         if kind := next((kind for kind in _PICTURES if kind in bundle), None):

@@ -37,7 +37,8 @@ def convert(
 ) -> Converted:
     """``links`` maps a notebook's name to its address. A link to any other becomes plain text."""
     blocks = [block for block in document.blocks() if isinstance(block, Prose)]
-    sources = [_one_line_formulas(block.markdown) for block in blocks]
+    # Without a last line break, pandoc leaves a table's last row out of the table.
+    sources = [_one_line_formulas(block.markdown) + "\n" for block in blocks]
     request = {"to": to, "links": links, "sources": sources}
     done = subprocess.run(
         [pypandoc.get_pandoc_path(), "lua", str(TEMPLATES / "prose.lua")],

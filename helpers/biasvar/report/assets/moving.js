@@ -15,7 +15,7 @@ for (const source of document.querySelectorAll("script.moving")) {
   const { names, stops, credit } = Object.fromEntries(spec.params.map((one) => [one.name, one.value]));
   add(box, "small", { textContent: credit });
   for (const one of sliders) delete one.bind;
-  if (document.documentElement.clientWidth < 600 && !source.closest(".slide")) {
+  if (document.documentElement.clientWidth < 600) {
     spec.columns = 1;
     for (const panel of spec.concat) Object.assign(panel, { width: 250, height: 150 });
   }

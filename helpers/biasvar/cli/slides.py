@@ -1,0 +1,35 @@
+"""``biasvar slides``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from biasvar.cli._notebooks import LESSONS, Files, Pairs, Workers, jobs
+
+
+def slides(
+    notebooks: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="NOTEBOOK",
+            help="Numbers, names, files or folders.",
+            show_default="the lessons 01 to 04, and 00 for the study",
+        ),
+    ] = None,
+    pairs: Pairs = None,
+    files: Files = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Where they go.")] = Path("build/slides"),
+    title: Annotated[str, Option(help="The course's title, on every slide.")] = "Bias and variance",
+    workers: Workers = -1,
+) -> None:
+    """Write a lecture per notebook: a page with moving figures and notes, and a PDF."""
+    from biasvar.report.slides import build
+
+    out = out.expanduser()
+    chosen = jobs(notebooks or ["00", *LESSONS], pairs, files)
+    failures = build(chosen, out, title, workers)
+    if len(failures) < len(chosen):
+        print(f"Wrote {len(chosen) - len(failures)} lecture(s) to {out}")
+    if failures:
+        raise ValueError("\n".join(failures))

@@ -1,0 +1,61 @@
+#let talk = json("course.json")
+#let (accent, grey) = (rgb("#0b4f8a"), luma(85))
+#set document(title: talk.title)
+#set page(width: 320mm, height: 180mm, margin: (x: 13mm, top: 9mm, bottom: 13mm))
+#set text(18pt, font: "DejaVu Sans", lang: "en", region: "gb")
+#set smartquote(enabled: false)
+#set list(spacing: 1.1em)
+#set table(inset: (x: 0.6em, y: 0.4em), stroke: (_, y) => (bottom: if y == 0 { 1.2pt } else { 0.5pt + luma(205) }))
+#show table.cell: set align(start)
+#show table.cell.where(y: 0): strong
+#show math.equation: set text(1.15em)
+#show heading: set text(24pt, fill: accent)
+#show raw.where(block: true): it => block(fill: luma(245), inset: 10pt, width: 100%, text(13pt, it))
+
+#let shrunk(body, factor) = if factor < 1 { scale(factor * 100%, reflow: true, body) } else { body }
+#let narrowed(body) = layout(room => {
+  let width = measure(body).width
+  shrunk(box(width: width, body), room.width / (width + 0.01pt))
+})
+#show math.equation.where(block: true): it => align(center, narrowed(it))
+// Too much for the slide is set wider, and then scaled down to the slide's width.
+#let fitted(body) = layout(room => {
+  let at(factor) = box(width: room.width / factor, body)
+  let factors = range(20, 3, step: -1).map(step => step / 20)
+  let factor = factors.find(factor => measure(at(factor)).height * factor <= room.height)
+  if factor == none { factor = factors.last() }
+  block(height: 100%, align(horizon, shrunk(at(factor), factor)))
+})
+#let prose(markup) = eval(markup, mode: "markup", scope: (horizontalrule: none, divider: () => none))
+
+#let frame(item) = {
+  let cells(row) = row.zip(item.numeric).map(((cell, numeric)) => align(if numeric { end } else { start }, cell))
+  let whole = table(columns: item.header.len(), ..(item.header, ..item.rows).map(cells).flatten())
+  // Sentences may wrap. Numbers and names are better shrunk.
+  if item.rows.flatten().any(cell => cell.len() > 40) { whole } else { narrowed(whole) }
+}
+
+#align(horizon, {
+  par(text(fill: grey, talk.course))
+  par(leading: 0.45em, text(40pt, fill: accent, weight: "bold", talk.title))
+  talk.changed.map(raw).join(linebreak())
+})
+
+#set page(footer: text(10pt, fill: grey)[#talk.course · #talk.title #h(1fr) #context counter(page).display()])
+#for slide in talk.slides {
+  let item = slide.exhibit
+  let kind = if item != none { item.kind }
+  let words = {
+    if kind in ("picture", "table") { par(text(0.85em, fill: grey, item.caption)) }
+    prose(slide.point)
+  }
+  pagebreak(weak: true)
+  grid(rows: (auto, 1fr), row-gutter: 6mm, heading(prose(slide.heading)), if kind == "picture" {
+    let picture = image(item.file, alt: item.alt, width: 100%, height: 100%, fit: "contain")
+    grid(columns: (213mm, 1fr), rows: 1fr, column-gutter: 8mm, picture, fitted(text(16pt, words)))
+  } else {
+    fitted(if kind == "table" { frame(item) + words } else if kind == "code" {
+      raw(item.short, lang: "python", block: true) + words
+    } else { text(21pt, words) })
+  })
+}
