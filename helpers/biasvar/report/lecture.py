@@ -62,7 +62,7 @@ def lecture(name: str, notebook: NotebookNode) -> Lecture:
     for block in whole.blocks():
         if not isinstance(block, Prose):
             deck.show(block)
-        elif block.origin == "written":
+        elif block.origin == "written" or block.markdown.startswith("#"):
             for paragraph in _split(block.markdown, r"\n\s*\n", "\n\n"):
                 deck.read(paragraph)
         else:
