@@ -55,7 +55,7 @@ def diagnose(
     probabilities, ``"zero_one"`` for others, and ``"squared"`` in regression, unless given.
     ``balanced`` gives every class the same weight, by default only under 0-1 loss. ``standard``
     splits the error of four standard models too. About ``rounds`` copies of a model are trained at
-    each size, and half as many of a standard one. A table is sampled down to ``max_rows``, or by
+    each size, and a third as many of a standard one. A table is sampled to ``max_rows``, or by
     default to a million cells, but to between 500 and 20,000 rows. By default only a terminal shows
     ``progress``.
     """

@@ -39,7 +39,7 @@ def examine(
         try:
             finals[name] = trial.final(name, model)
             if name in own or (split_rivals and name != constant):
-                count = pairs if name in own else pairs // 2 + 1
+                count = pairs if name in own else max(pairs // 3, 2)
                 shares = (0.25, 0.125) if name == first else (0.25,)
                 stacks[name] = _stacks(trial, name, model, count, shares)
                 curves[name] = _terms.curve(trial, stacks[name], finals[name])
