@@ -91,7 +91,7 @@ def run(number, monkeypatch, **parameters):
     said, namespace = [], {}
     monkeypatch.setattr(_page, "display", lambda bundle, **_: said.extend(bundle.values()))
 
-    def lay_out(page, fig, name, caption, alt, data=""):
+    def lay_out(page, fig, name, caption, alt, data="", moving=None):
         assert isinstance(fig, Figure)
         fig.draw_without_rendering()
         names = [data or page.data] if isinstance(data, str) else data
