@@ -30,7 +30,7 @@ _TEXT = (".csv", ".tsv", ".txt")
 def read(path: Path) -> pd.DataFrame:
     """One row per run. ``row`` says where it stands, and ``damage`` why it cannot be used."""
     if not path.exists():
-        raise ValueError(f"{path} does not exist; a source is small-budget, srbench or a path")
+        raise ValueError(f"{path} does not exist; give small-budget, ladder, srbench or a path")
     table = _folder(path) if path.is_dir() else _file(path)
     if table.empty:
         raise ValueError(f"{path.name} holds no runs")

@@ -6,6 +6,8 @@ version, model, complexity = _ellyn.version, _ellyn.model, _ellyn.complexity
 est = _ellyn.estimator(selection="afp")
 budgets = {
     "small": {"popsize": 100, "g": 50},
+    "medium": {"popsize": 500, "g": 65},
+    "large": {"popsize": 1200, "g": 170},
     "srbench": {"popsize": 1414, "g": 353, "time_limit": 8 * 3600},
 }
 effort = "g"

@@ -70,7 +70,9 @@ class _AIFeynman(AIFeynmanRegressor):  # type: ignore[misc]
 version = f"aifeynman {metadata.version('aifeynman')}"
 est = _AIFeynman(BF_ops_file_type="14ops.txt", polyfit_deg=4, test_percentage=20)
 budgets = {
-    "small": {"BF_try_time": 0.1, "NN_epochs": 10, "max_time": 1},
+    "small": {"BF_try_time": 0.1, "NN_epochs": 10, "max_time": 1, "polyfit_deg": 2},
+    "medium": {"BF_try_time": 1.8, "NN_epochs": 25, "max_time": 6, "polyfit_deg": 3},
+    "large": {"BF_try_time": 15, "NN_epochs": 100, "max_time": 50, "polyfit_deg": 3},
     "srbench": {"BF_try_time": 600, "NN_epochs": 400, "max_time": 8 * 3600},
 }
 effort = "max_time"

@@ -15,6 +15,8 @@ est = SymbolicRegressor(
 )
 budgets = {
     "small": {"population_size": 200, "generations": 8},
+    "medium": {"population_size": 1000, "generations": 13},
+    "large": {"population_size": 1414, "generations": 70},
     "srbench": {"population_size": 1414, "generations": 707},
 }
 effort = "generations"

@@ -31,7 +31,12 @@ est = ITEA_regressor(
     expolim=(-1, 1),
     max_terms=2,
 )
-budgets = {"small": {"popsize": 60, "gens": 35}, "srbench": {"popsize": 1414, "gens": 707}}
+budgets = {
+    "small": {"popsize": 60, "gens": 35},
+    "medium": {"popsize": 400, "gens": 100},
+    "large": {"popsize": 1130, "gens": 280},
+    "srbench": {"popsize": 1414, "gens": 707},
+}
 effort = "gens"
 
 

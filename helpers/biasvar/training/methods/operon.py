@@ -17,6 +17,8 @@ est = SymbolicRegressor(
 )
 budgets = {
     "small": {"population_size": 100, "pool_size": 100, "max_evaluations": 30_000},
+    "medium": {"population_size": 500, "pool_size": 500, "max_evaluations": 180_000},
+    "large": {"population_size": 500, "pool_size": 500, "max_evaluations": 1_000_000},
     "srbench": {"population_size": 500, "pool_size": 500, "max_evaluations": 1_000_000},
 }
 effort = "max_evaluations"
