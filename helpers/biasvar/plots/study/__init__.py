@@ -4,9 +4,11 @@ from biasvar.plots.study._audit import reported_against_recomputed, rounding_eff
 from biasvar.plots.study._budgets import (
     against_seconds,
     budget_paths,
+    moving_budget,
     order_by_budget,
     short_against_long,
     solution_rates,
+    terms_by_budget,
 )
 from biasvar.plots.study._captions import about
 from biasvar.plots.study._cells import one_problem, problem_map, the_idea, worked_cell
@@ -44,6 +46,7 @@ __all__ = [
     "look_against_behaviour",
     "mean_ranks",
     "median_measures",
+    "moving_budget",
     "noise_trend",
     "one_problem",
     "order_by_budget",
@@ -55,6 +58,7 @@ __all__ = [
     "short_against_long",
     "size_against_variance",
     "solution_rates",
+    "terms_by_budget",
     "terms_by_problem",
     "the_idea",
     "three_units",

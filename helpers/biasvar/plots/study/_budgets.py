@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from biasvar.plots import theme
 from biasvar.plots._point_names import name_points
+from biasvar.plots.moving import Axis, Layer, Moving, Panel, View
 from biasvar.plots.study import _layout
 
 
@@ -60,6 +61,51 @@ def budget_paths(paths: pd.DataFrame) -> Figure:
     _layout.label_edges(axes, "RMS bias / sd", "root of the\nvariance / sd")
     _rung_legend(fig, styles)
     return fig
+
+
+@_layout.or_blank
+def terms_by_budget(paths: pd.DataFrame) -> Figure:
+    """The still of ``moving_budget``: a panel per budget, and a row per algorithm."""
+    order, rungs = _best_first(paths), list(paths["budget"].cat.categories)
+    title, height = "Bias and variance at each budget", 1.7 + 0.3 * len(order)
+    fig, grid = theme.figure(title, 1, len(rungs), height, sharex=True, sharey=True, squeeze=False)
+    for ax, budget in zip(grid.flat, rungs, strict=True):
+        for (term, (style, label)), shift in zip(_layout.TERMS.items(), (-0.15, 0.15), strict=True):
+            rows = pd.concat(_along(paths[paths["budget"] == budget], a, term) for a in order)
+            heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+            marker = theme.LINES[style]["marker"]
+            _layout.whiskers(ax, rows, heights, _layout.COLOURS[term], marker=marker, label=label)
+        ax.set(title=theme.literal(budget), xlabel="median problem / sd")
+        _layout.list_down(ax, [_layout.name(name) for name in order])
+    _layout.log_axis(grid[0, 0].xaxis)
+    theme.legend_row(fig, grid[0, 0])
+    return fig
+
+
+def moving_budget(paths: pd.DataFrame) -> Moving:
+    """From ``budgets.paths``: both terms of each algorithm, with a slider for the budget."""
+    order, rungs = _best_first(paths), list(paths["budget"].cat.categories)
+    grid = paths.pivot(index="algorithm", columns=["budget", "measure"], values="value")
+    grid, places = grid.loc[order].clip(upper=_layout.CEILING), np.arange(1, len(order) + 1)
+    terms = grid.loc[:, (slice(None), list(_layout.TERMS))]
+    low, high = terms.min(axis=None) / 1.5, terms.max(axis=None) * 2.5
+    across = Axis("place by RMSE at the highest budget", 0.5, len(order) + 0.6)
+    up = Axis("median problem / sd", low, high, log=True)
+    names = [
+        Layer("name", place - 0.5, high / 1.4, name)
+        for place, name in zip(places, order, strict=True)
+    ]
+
+    def view(budget: str) -> View:
+        bias, variance = (grid[budget][term] for term in _layout.TERMS)
+        layers = [
+            Layer("circles", places - 0.08, bias, "RMS bias", theme.BIAS, 8),
+            Layer("triangles", places + 0.08, variance, "root of the variance", theme.VARIANCE, 9),
+        ]
+        reading = f"Median algorithm: bias {bias.median():.3f}, variance {variance.median():.3f}"
+        return View([Panel("", across, up, layers + names)], f"{reading} (roots, in sd)")
+
+    return Moving("Bias and variance at each budget", view, {"budget": rungs})
 
 
 @_layout.or_blank

@@ -123,6 +123,10 @@ _CAPTION_AND_ALT = {
         "with 95% intervals. Above the dotted line, variance is the larger term.",
         "A panel per algorithm, with a line through its bias and variance at each budget.",
     ),
+    "terms_by_budget": (
+        "Both terms of the median problem, with the best algorithm first.",
+        "For each budget and algorithm, the RMS bias and the root of the variance.",
+    ),
     "against_seconds": (
         "Each dot is the median problem at one budget. The share of variance is corrected for the "
         "number of models.",
