@@ -36,7 +36,7 @@ def interpreter(text: str, beside: Path = Path()) -> str:
     path = beside / Path(text).expanduser()
     for candidate in (path / "bin/python", path / "Scripts/python", path / "python", path):
         # Not resolved: a virtual environment's Python is a link out of that environment.
-        if found := shutil.which(candidate.absolute()):
+        if found := shutil.which(str(candidate.absolute())):
             return found
     if found := shutil.which(text):
         return str(Path(found).absolute())
