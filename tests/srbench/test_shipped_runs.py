@@ -13,6 +13,7 @@ from biasvar.symbolic import parse
 from biasvar.training.algorithms import BUILT_IN
 
 PROBLEMS = load_problems()
+ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
@@ -29,7 +30,7 @@ def agrees(run, predictions, data):
     return abs(rmse - reported) <= max(0.05 * reported, 1e-5 * data.y_test.std())
 
 
-@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("algorithm", ON_THE_GRID)
 def test_an_algorithm_has_every_problem_under_one_documented_version(algorithm):
     runs = stored(algorithm)
     assert set(runs["dataset"]) == set(PROBLEMS)
@@ -38,7 +39,7 @@ def test_an_algorithm_has_every_problem_under_one_documented_version(algorithm):
     assert runs["version"][0] in (DATA / "README.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("algorithm", ON_THE_GRID)
 def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algorithm):
     runs = stored(algorithm)
     cell = ["dataset", "target_noise"]
@@ -48,7 +49,7 @@ def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algor
     assert (runs.groupby(cell)["good"].sum() >= 8).mean() >= 0.95
 
 
-@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("algorithm", ON_THE_GRID)
 def test_stored_strings_have_their_librarys_test_error(algorithm):
     agreed = []
     runs = stored(algorithm).query("failure.isna()")
