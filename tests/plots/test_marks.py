@@ -1,3 +1,5 @@
+import pandas as pd
+
 from biasvar.plots import marks, theme
 
 
@@ -21,3 +23,15 @@ def test_the_table_holds_each_kind_of_mark_and_no_rule():
         [2, 3, "leaf", 3, 4],
     ]
     assert table.loc[0, ["x_axis", "y_axis"]].tolist() == ["depth", "score"]
+
+
+def test_a_row_of_a_list_has_its_name_and_a_dot_its_cell():
+    fig, ax = theme.figure("Title")
+    (line,) = ax.plot([5, 7], [0.1, 0.9], "o")
+    ax.set(xlim=(3, 11), ylim=(0, 1))
+    ax.set_yticks([0, 1], ["first", "second"])
+    marks.stand_for(line, pd.DataFrame({"algorithm": ["a", "b"], "target_noise": [0.0, 0.1]}))
+    rows = marks.table(fig)[["x", "y", "algorithm"]].to_numpy().tolist()
+    assert rows == [[5, "first", "a"], [7, "second", "b"]]
+    ax.set_position((0, 0, 0.5, 1))
+    assert marks.dots(fig) == [[0.125, 0.9, "a", "", "0", ""], [0.25, 0.1, "b", "", "0.1", ""]]

@@ -253,7 +253,7 @@ def _check(page):
         if link.scheme == "file":
             target = Path(url2pathname(link.path))
             assert target.is_file()
-            if link.fragment:
+            if link.fragment and "=" not in link.fragment:
                 assert f'id="{unquote(link.fragment)}"' in target.read_text("utf-8")
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -160,9 +161,12 @@ class Page:
 
 
 def _save_for_reuse(fig: Figure, out: Path, name: str) -> None:
-    """A drawn figure as a PDF, and its marks as a table unless it has a table of its own."""
+    """A drawn figure as a PDF, its dots, and its marks as a table unless it has its own."""
     if not (table := out / "tables" / f"{name}.csv").exists() and len(drawn := marks.table(fig)):
         write_csv(drawn, table)
+    if dots := marks.dots(fig):
+        (out / "dots").mkdir(exist_ok=True)
+        (out / "dots" / f"{name}.json").write_text(json.dumps(dots, separators=(",", ":")))
     # Keep the layout of the PNG, which halves the work.
     engine = fig.get_layout_engine()
     fig.set_layout_engine(None)

@@ -41,6 +41,14 @@ def write(path: Path, content: bytes | str | NotebookNode) -> None:
     partial.replace(path)
 
 
+def move(new: Path, home: Path) -> None:
+    """Put a folder from the scratch space in its place. The old one goes with that space."""
+    home.parent.mkdir(exist_ok=True)
+    if home.exists():
+        home.rename(new.with_name(f".old-{new.name}"))
+    new.rename(home)
+
+
 def keep_failures(runs: Sequence[Run], out: Path) -> list[str]:
     """Save each partial notebook, drop those of earlier runs, and describe the failures."""
     messages = []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
@@ -10,7 +11,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from biasvar.report import folder, prose, search, students, vega
+from biasvar.report import exploring, folder, prose, search, students, vega
 from biasvar.report.document import Document, Picture, document
 from biasvar.report.execution import Run, execute
 from biasvar.report.selection import Job, read
@@ -28,18 +29,19 @@ class _Page:
     tables: list[str]
     vectors: list[str]
     """The figures that have a PDF."""
+    dots: dict[str, Any]
 
 
 def build(jobs: Sequence[Job], out: Path, workers: int = -1, solutions: bool = True) -> list[str]:
     """Run ``jobs``, add their pages to the site in ``out``, and describe those that failed."""
-    if any(job.name.lower() == "index" for job in jobs):
-        raise ValueError("a notebook called index would replace the site's index; rename it")
+    for name in {job.name.lower() for job in jobs} & {"index", exploring.NAME}:
+        raise ValueError(f"a notebook called {name} would replace the site's {name}; rename it")
     students.check_folder(out, solutions)
     with folder.scratch(out) as scratch:
-        return publish(execute(jobs, scratch, workers, vector=True), out, solutions)
+        return publish(execute(jobs, scratch, workers, vector=True), out, solutions, workers)
 
 
-def publish(runs: Sequence[Run], out: Path, solutions: bool = True) -> list[str]:
+def publish(runs: Sequence[Run], out: Path, solutions: bool = True, workers: int = -1) -> list[str]:
     """Replace the pages of the runs that succeeded. Every other page keeps its content."""
     for run in runs:
         if not solutions:
@@ -47,19 +49,21 @@ def publish(runs: Sequence[Run], out: Path, solutions: bool = True) -> list[str]
         if not run.failure:
             _prepare(run)
     good = [run for run in runs if not run.failure]
+    try:
+        explorer, failures = exploring.prepare(good, workers), []
+    except ValueError as error:
+        explorer, failures = None, [f"The pages were written, but the explorer failed: {error}"]
     with folder.lock(out):
         students.check_folder(out, solutions)
         if not solutions:
             (out / students.MARKER).touch()
         for run in good:
-            home = out / "files" / run.name
-            home.parent.mkdir(exist_ok=True)
-            if home.exists():
-                home.rename(run.folder.with_name(f".old-{run.name}"))
-            run.folder.rename(home)
+            folder.move(run.folder, out / "files" / run.name)
+        if explorer:
+            folder.move(explorer, out / exploring.NAME)
         if good:
             _write_pages(out)
-        return folder.keep_failures(runs, out)
+        return folder.keep_failures(runs, out) + failures
 
 
 def _prepare(run: Run) -> None:
@@ -78,14 +82,15 @@ def _write_pages(out: Path) -> None:
     """Write every page, since a new one changes the contents and the links of the others."""
     notebooks = sorted(one for one in out.glob("files/*/*.ipynb") if one.stem == one.parent.name)
     links = {path.stem: quote(f"{path.stem}.html") for path in notebooks}
-    pages = []
+    pages, explorer = [], exploring.read_catalogue(out)
     for path in notebooks:
-        content = document(path.stem, read(path))
+        content = document(path.stem, notebook := read(path))
         tables = sorted(table.stem for table in path.parent.glob("tables/*.csv"))
         vectors = [figure.stem for figure in path.parent.glob("figures/*.pdf")]
         converted = prose.convert(content, "html", links)
         files = quote(f"files/{path.stem}")
-        pages.append(_Page(content, converted, links[path.stem], files, tables, vectors))
+        dots = exploring.dots(path.parent, notebook, explorer)
+        pages.append(_Page(content, converted, links[path.stem], files, tables, vectors, dots))
 
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(prose.TEMPLATES),
@@ -96,6 +101,8 @@ def _write_pages(out: Path) -> None:
     )
     lexer, formatter = PythonLexer(), HtmlFormatter(nowrap=True)
     templates.filters["python"] = lambda source: highlight(source, lexer, formatter)
+    templates.globals["explorer"] = explorer
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     for asset in _ASSETS.iterdir():
         folder.write(out / "assets" / asset.name, asset.read_bytes())
     if any(page.document.moves for page in pages):
@@ -105,5 +112,10 @@ def _write_pages(out: Path) -> None:
         html = templates.get_template("page.html").render(page=page, pages=pages)
         folder.write(out / f"{page.document.name}.html", html)
         entries += search.sections(html, page.address)
+    if explorer:
+        folder.write(
+            out / f"{exploring.NAME}.html", templates.get_template("explorer.html").render()
+        )
+        entries += exploring.entries(explorer)
     folder.write(out / "assets" / "search-index.js", search.script(entries))
     folder.write(out / "index.html", templates.get_template("index.html").render(pages=pages))

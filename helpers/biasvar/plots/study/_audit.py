@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from biasvar.plots import theme
+from biasvar.plots.marks import stand_for
 from biasvar.plots.study import _layout
 
 _LOWEST, _HIGHEST = 1e-6, 1e2
@@ -44,6 +45,8 @@ def reported_against_recomputed(runs: pd.DataFrame) -> Figure:
         ax.plot([_LOWEST, _HIGHEST], [_LOWEST, _HIGHEST], color=theme.NOISE, lw=0.8, zorder=0)
         ax.plot(errors["reported"], errors["used_rmse"], ".", color=theme.MODEL, ms=3, alpha=0.5)
         ax.plot(tuned["reported"], tuned["printed_rmse"], "x", color=theme.TEST, ms=3.5, mew=0.7)
+        stand_for(ax.lines[1], group)
+        stand_for(ax.lines[2], group[group["constants"].notna()])
         ticks = [1e-6, 1e-3, 1]
         ax.set(xscale="log", yscale="log", xticks=ticks, yticks=ticks, title=theme.literal(name))
         ax.set(xlim=(_LOWEST / 3, _HIGHEST * 3), ylim=(_LOWEST / 3, _HIGHEST * 3))
@@ -75,6 +78,7 @@ def rounding_effect(effect: pd.DataFrame, decimals: int) -> Figure:
             heights = row + np.linspace(-0.2, 0.2, len(group))
             ratios = group[term].clip(1 / _WIDEST, _WIDEST)
             ax.plot(ratios, heights, style["marker"], color=style["color"], alpha=0.7)
+            stand_for(ax.lines[-1], group.assign(budget="small"))
             ax.plot([ratios.median()] * 2, [row - 0.35, row + 0.35], color=theme.INK)
         ax.axvline(1, color=theme.MUTED, linestyle=":", linewidth=1, zorder=0)
         ax.set(xscale="log", title=label, xlabel="multiple of the unrounded models' value")

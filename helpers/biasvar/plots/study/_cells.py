@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from biasvar.decomposition import decompose
 from biasvar.plots import theme
+from biasvar.plots.marks import stand_for
 from biasvar.plots.study import _layout
 
 Floats = NDArray[np.float64]
@@ -108,6 +109,7 @@ def one_problem(cells: pd.DataFrame) -> Figure:
         for shift, (column, (term, _)) in zip((-0.12, 0.12), _layout.TERMS.items(), strict=True):
             style = theme.LINES[term] | {"linestyle": "", "markersize": 5}
             marks += ax.plot(rows[column].clip(upper=_layout.CEILING), heights + shift, **style)
+            stand_for(marks[-1], rows)
         ax.set(title=f"noise {level:g}", xlabel="error / sd of the truth")
         _layout.list_down(ax, [_layout.name(name) for name in order])
     _layout.log_axis(axes.flat[0].xaxis)
@@ -142,6 +144,8 @@ def problem_map(cells: pd.DataFrame) -> Figure:
         colours = _SHARE(here.loc[~exact, "corrected_share"].clip(0, 1).to_numpy())
         ax.scatter(x[~exact], y[~exact], area(here.loc[~exact, "rmse"]), colours, marker="s", lw=0)
         ax.scatter(x[exact], y[exact], 14, theme.INK, marker="+", linewidth=0.6)
+        stand_for(ax.collections[0], here[~exact])
+        stand_for(ax.collections[1], here[exact])
         ax.set_yticks(range(len(shown)), [name.removeprefix("feynman_") for name in shown], size=7)
         ax.set_xticks(range(len(algorithms)), map(_layout.name, algorithms), rotation=90, size=7.5)
         ax.set(xlim=(-0.7, max(len(algorithms), 24 // columns) - 0.3), ylim=(rows - 0.3, -0.7))

@@ -103,7 +103,9 @@ def size_against_variance(terms: pd.DataFrame) -> Figure:
     marks = {}
     for ax, own in zip(axes, problems.values(), strict=True):
         for name, nodes, variance in own[["algorithm", "nodes", "variance"]].to_numpy():
-            (marks[name],) = ax.plot(nodes, max(np.sqrt(variance), 1e-6), **styles[name])
+            (marks[name],) = ax.plot(
+                nodes, max(np.sqrt(variance), 1e-6), label=name, **styles[name]
+            )
     _layout.log_axis(axes[0].xaxis)
     _layout.log_axis(axes[0].yaxis)
     _layout.label_edges(axes, "median node count", "root of variance / sd")

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from biasvar.plots import theme
 from biasvar.plots._point_names import name_points
+from biasvar.plots.marks import stand_for
 from biasvar.plots.study import _layout
 from biasvar.srbench.stats.correlations import BETWEEN, ERRORS, UNITS
 
@@ -45,6 +46,8 @@ def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
         dots = rows.groupby(["size", "rmse"]).size().rename("n").reset_index()
         areas = np.maximum(dots["n"] * min(20, 2500 / len(rows)), 2)
         ax.scatter(dots["size"], dots["rmse"], areas, theme.MODEL, alpha=0.7, linewidth=0)
+        # Of the cells that share a dot, it leads to the first.
+        stand_for(ax.collections[0], dots.merge(rows.drop_duplicates(["size", "rmse"])))
         if rows["size"].nunique() > 1:
             ends = np.array([rows["size"].min(), rows["size"].max()])
             line = np.polynomial.Polynomial.fit(rows["size"], rows["rmse"], 1)
@@ -144,6 +147,8 @@ def pareto(table: pd.DataFrame) -> Figure:
         line = {"color": theme.MODEL, "linewidth": 1, "drawstyle": "steps-post", "markersize": 6}
         marks = ax.plot(on["size_rank"], on["rmse_rank"], "o-", **line)
         marks += ax.plot(off["size_rank"], off["rmse_rank"], "o", color=theme.MUTED, mfc="white")
+        stand_for(marks[0], on)
+        stand_for(marks[1], off)
         ax.set(xlim=xlim, ylim=ylim, xlabel=f"mean rank by {_layout.LABELS[size]} (1: smallest)")
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from biasvar.plots import theme
+from biasvar.plots.marks import stand_for
 from biasvar.plots.study import _layout
 
 _TERM_LABELS = [label for _, label in _layout.TERMS.values()]
@@ -33,6 +34,7 @@ def against_error(cells: pd.DataFrame) -> Figure:
         for column, (term, _) in reversed(_layout.TERMS.items()):
             style = theme.LINES[term] | {"linestyle": "", "markersize": 2.6, "mew": 0, "alpha": 0.7}
             marks += ax.plot(rows["rmse"], rows[column], **style)
+            stand_for(marks[-1], cells.loc[rows.index])
     _diagonal(axes, errors)
     _layout.label_edges(axes, "RMSE / sd", "term / sd")
     theme.legend(fig, marks[::-1], _TERM_LABELS)
@@ -108,6 +110,8 @@ def against_recorded(checked: pd.DataFrame) -> Figure:
     for ax, (column, label) in zip(axes, against.items(), strict=False):
         ax.plot(smooth[column], smooth["recomputed"], ".", color=theme.MODEL, ms=3.5, mew=0)
         ax.plot(ruled[column], ruled["recomputed"], "x", color=theme.TEST, ms=3.5, mew=0.7)
+        stand_for(ax.lines[0], checked[~checked["pole"]])
+        stand_for(ax.lines[1], checked[checked["pole"]])
         ax.set_xlabel(f"root of the mean MSE / sd,\n{label}")
     marks = list(axes[0].lines)
     _diagonal(axes, errors)

@@ -18,7 +18,16 @@ Floats = NDArray[np.float64]
 def along_one_variable(
     problem: Problem, models: Sequence[Model], X: Floats
 ) -> tuple[Floats, str, Floats, Floats]:
-    """The values and name of the variable that moves the truth most, the predictions, the truth.
+    """The values and name of the variable of ``typical_line``, the predictions, the truth."""
+    line, column = typical_line(problem, X)
+    predictions = np.array([model.predict(line) for model in models])
+    shown = defined(predictions).all(axis=0)
+    truth = problem.truth(line[shown])
+    return line[shown, column], problem.variables[column], predictions[:, shown], truth
+
+
+def typical_line(problem: Problem, X: Floats) -> tuple[Floats, int]:
+    """Points along the variable that moves the truth most, and that variable's column.
 
     The other variables stay at the row of ``X`` with the median truth. The middle of their ranges
     would make some of them equal, and a model may divide by their difference.
@@ -33,11 +42,7 @@ def along_one_variable(
         lines.append(line)
     # Single precision, so that round-off cannot choose between symmetric variables.
     column = int(np.argmax(np.array([np.ptp(problem.truth(line)) for line in lines], np.float32)))
-    line = lines[column]
-    predictions = np.array([model.predict(line) for model in models])
-    shown = defined(predictions).all(axis=0)
-    truth = problem.truth(line[shown])
-    return line[shown, column], problem.variables[column], predictions[:, shown], truth
+    return lines[column], column
 
 
 def curve_table(x: Floats, variable: str, predictions: Floats, truth: Floats) -> pd.DataFrame:

@@ -1,0 +1,71 @@
+"""The HTML of each cell of one problem."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from biasvar.explorer._mathml import mathml
+from biasvar.notebook import number
+from biasvar.plots.study import sketches
+from biasvar.srbench import Problem, protocol
+from biasvar.srbench.cells import CELL
+from biasvar.srbench.cells import points as sample
+from biasvar.srbench.questions.slices import typical_line
+from biasvar.srbench.runs import audit
+from biasvar.srbench.stats.checks import POLE
+from biasvar.symbolic import parse, typeset
+
+KEY = [*CELL, "budget"]
+
+
+def views(
+    problem: Problem, cells: pd.DataFrame, runs: pd.DataFrame, points: int, seed: int
+) -> Iterator[tuple[list[str], str]]:
+    """Each cell's key, as an address spells it, and its HTML."""
+    line, column = typical_line(problem, sample(problem, points, seed, protocol.STUDY)[0])
+    line = line[::4]
+    truth, formula = problem.truth(line), parse(problem.formula, problem.variables)
+    shared = {
+        "problem": problem,
+        "formula": mathml("f = " + typeset.latex(formula, longest=formula.size + 1)),
+        "variable": problem.variables[column],
+        "held": [
+            pair
+            for i, pair in enumerate(zip(problem.variables, line[0], strict=True))
+            if i != column
+        ],
+        "points": points,
+        "pole": POLE,
+    }
+    rows = list(runs.itertuples())
+    places = runs.groupby(KEY).indices
+    for cell in cells.itertuples():
+        key = (cell.algorithm, cell.dataset, cell.target_noise, cell.budget)
+        own = [rows[place] for place in places[key]]
+        used = [run for run in own if run.status in audit.USED]
+        models = [audit.read_model(run, problem) for run in used]
+        predictions = np.array([model.predict(line) for model in models])
+        predictions[~audit.defined(predictions)] = np.nan
+        html = _template().render(
+            shared,
+            cell=cell,
+            models=[(run, mathml(typeset.latex(m))) for run, m in zip(used, models, strict=True)],
+            unused=[run.status for run in own if run.status not in audit.USED],
+            panels=sketches.models_and_errors(line[:, column], predictions, truth),
+        )
+        yield [*key[:2], f"{key[2]:g}", key[3]], html
+
+
+@cache
+def _template() -> jinja2.Template:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("biasvar.explorer", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    templates.filters["number"] = number
+    return templates.get_template("cell.html")

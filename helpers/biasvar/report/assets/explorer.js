@@ -1,0 +1,60 @@
+// Shows the cell that the address names. Python wrote its HTML, into one packed script per problem.
+{
+  const [first, cells] = JSON.parse(document.getElementById("cells").textContent);
+  const selects = [...document.querySelectorAll("#choice select")];
+  const [view, notice] = ["cell", "notice"].map((id) => document.getElementById(id));
+  const loaded = new Map();
+  let latest;
+
+  const load = async (problem) => {
+    const script = Object.assign(document.createElement("script"), { src: `explorer/${problem}.js` });
+    await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+    const bytes = Uint8Array.from(atob(script.packed), (letter) => letter.charCodeAt(0));
+    script.remove();
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  };
+
+  // Not every choice was run. Keep the control that was just moved, then the rest from the left.
+  const nearest = (wanted, moved) => {
+    const score = (cell) =>
+      cell.reduce((sum, value, i) => sum + (value === wanted[i]) * (i === moved ? 1e4 : 2 ** (9 - i)) + (value === first[i]), 0);
+    return cells.reduce((best, cell) => (score(cell) > score(best) ? cell : best));
+  };
+
+  const show = async (wanted, moved) => {
+    const cell = (latest = nearest(wanted, moved));
+    const [algorithm, problem] = cell;
+    const changed = selects.flatMap(({ name }, i) =>
+      wanted[i] === null || wanted[i] === cell[i] ? [] : `${name} ${cell[i] || "not named"} in place of ${wanted[i] || "none"}`,
+    );
+    notice.textContent = changed.length ? `There are no models for that choice. This is the nearest, with ${changed.join(", and ")}.` : "";
+    selects.forEach((select, i) => (select.value = cell[i]));
+    const address = `#${new URLSearchParams(selects.map(({ name }, i) => [name, cell[i]]))}`;
+    history[moved === undefined ? "replaceState" : "pushState"](null, "", address);
+    document.title = `${algorithm} on ${problem} · Study explorer`;
+    view.ariaBusy = "true";
+    if (!loaded.has(problem)) loaded.set(problem, load(problem).catch(() => []));
+    const found = (await loaded.get(problem)).find(([key]) => key.every((value, i) => value === cell[i]));
+    if (cell !== latest) return;
+    view.innerHTML = found?.[1] ?? "";
+    view.ariaBusy = "false";
+    if (!found) notice.textContent = `Cannot read explorer/${problem}.js. Copy the site’s whole folder.`;
+  };
+
+  const follow = () => {
+    const address = new URLSearchParams(location.hash.slice(1));
+    // An anchor, such as #top, is no choice.
+    const anchor = latest && location.hash && !location.hash.includes("=");
+    show(anchor ? latest : selects.map(({ name }) => address.get(name)));
+  };
+  addEventListener("hashchange", follow);
+  selects.forEach((select, i) => select.addEventListener("change", () => show(selects.map(({ value }) => value), i)));
+  follow();
+
+  for (const kind of ["pointerover", "focusin"]) {
+    view.addEventListener(kind, ({ target }) => {
+      const chosen = target.closest("[data-model]")?.dataset.model;
+      for (const one of view.querySelectorAll("[data-model]")) one.classList.toggle("chosen", one.dataset.model === chosen);
+    });
+  }
+}

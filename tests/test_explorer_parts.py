@@ -1,0 +1,57 @@
+"""The explorer's mathematics against pandoc's, and its curves where a model misbehaves."""
+
+import re
+import unicodedata
+from xml.etree import ElementTree
+
+import numpy as np
+import pypandoc
+
+from biasvar._paths import ROOT
+from biasvar.explorer._mathml import mathml
+from biasvar.plots.study import sketches
+from biasvar.srbench import load_problems
+from biasvar.srbench.runs import audit, sources
+from biasvar.symbolic import parse, typeset
+
+
+def outline(element):
+    """The signs in order, with the bounds of every fraction, root, script and table cell."""
+    tag, parts = element.tag.rpartition("}")[2], [outline(child) for child in element]
+    if tag == "msubsup":
+        return f"msup[msub[{parts[0]};{parts[1]}];{parts[2]}]"
+    if tag in ("mfrac", "msup", "msub", "mtr"):
+        return f"{tag}[{';'.join(parts)}]"
+    text = "" if tag == "annotation" else (element.text or "") + "".join(parts)
+    return f"root[{text}]" if tag == "msqrt" else text
+
+
+def signs(html):
+    text = outline(ElementTree.fromstring(f"<p>{html.replace('<wbr>', '')}</p>"))
+    return re.sub(r"[\s\u2061]", "", unicodedata.normalize("NFKC", text)).replace("∣", "|")
+
+
+def test_the_mathml_says_what_pandocs_does():
+    problems = load_problems()
+    runs = sources.load_runs(ROOT / "tests" / "samples" / "format-1").query("status == ''")
+    models = [audit.read_model(run, problems[run.dataset]) for run in runs.itertuples()]
+    models += [parse(problem.formula, problem.variables) for problem in problems.values()]
+    odd = ["Piecewise((x, (x < 1) & (x >= -2e-9)), (Abs(x)**-2, True))", "max(x, 1e999)"]
+    models += [parse(text, ["x"]) for text in odd]
+    formulas = [typeset.latex(model, longest=30) for model in models]
+    source = "\n\n".join(f"${formula}$" for formula in formulas)
+    theirs = pypandoc.convert_text(source, "html", "markdown", ["--mathml", "--wrap=none"])
+    assert [signs(mathml(one)) for one in formulas] == list(map(signs, theirs.splitlines()))
+
+
+def test_a_pole_does_not_flatten_the_others_and_a_gap_breaks_the_line():
+    x = np.linspace(0, 1, 11)
+    predictions = x + np.arange(1.0, 4)[:, None]
+    predictions[0, 5], predictions[1, [0, 5]] = 1e100, np.nan
+    for panel in sketches.models_and_errors(x, predictions, x):
+        assert max(value for value, _ in panel.y_ticks) < 20
+        assert [re.findall(r"M(\d+)", path) for path in panel.models] == [
+            ["0"],
+            ["100", "600"],
+            ["0"],
+        ]
