@@ -7,7 +7,6 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from pypdf import PdfReader
 
 from biasvar.report.site import publish
 
@@ -57,7 +56,7 @@ def test_a_users_text_is_shown_as_typed(site, lesson, visit):
         assert name in cells
     assert (
         page.locator("figcaption").first.inner_text()
-        == f"Figure 41.1. Caption {site.label} PDF CSV"
+        == f"Figure 41.1. Caption {site.label} SVG CSV"
     )
     assert page.locator("figure img").first.get_attribute("alt") == f"Alt {site.label}"
     assert f"Data: {site.label}" in visit(site.out / "index.html").inner_text("main")
@@ -126,11 +125,11 @@ def test_a_figure_comes_as_vectors_beside_its_numbers(site, visit):
     page = visit(site.out / "41_lesson.html")
     vectors, numbers = (
         site.out / page.get_by_label(f"Figure 41.1 as {kind}").get_attribute("href")
-        for kind in ("PDF", "CSV")
+        for kind in ("SVG", "CSV")
     )
-    (sheet,) = PdfReader(vectors).pages
-    assert "A rising line" in sheet.extract_text()
-    assert not sheet.images
+    assert "A rising line" in vectors.read_text("utf-8")
+    drawing = visit(vectors)
+    assert (drawing.locator("path").count() > 20, drawing.locator("image").count()) == (True, 0)
     assert pd.read_csv(numbers)[["x", "y"]].to_numpy().tolist() == [[0, 2], [1, 4], [2, 9]]
 
 
@@ -202,7 +201,7 @@ def test_a_students_site_has_no_trace_of_a_solution(
         assert not re.search("hidden|key", file.name)
         if file.parent.name != "assets" or file.name == "search-index.js":
             assert not re.search(rb"Hidden|hidden(?!>)|Twice the", file.read_bytes()), file
-    assert {"41_open.csv", "41_line.csv", "41_line.pdf"} < {one.name for one in out.rglob("*")}
+    assert {"41_open.csv", "41_line.csv", "41_line.svg"} < {one.name for one in out.rglob("*")}
     page = visit(out / "index.html")
     for query, results in [("Double the draw", 1), ("Hidden", 0)]:
         page.fill("[name=q]", query)

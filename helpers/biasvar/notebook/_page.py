@@ -94,8 +94,10 @@ class Page:
         if out := os.environ.get("BIASVAR_OUT"):
             (Path(out) / "figures").mkdir(parents=True, exist_ok=True)
             (Path(out) / "figures" / f"{self.number}_{name}.png").write_bytes(png.getvalue())
-            if os.environ.get("BIASVAR_VECTOR"):
-                _save_for_reuse(fig, Path(out), f"{self.number}_{name}")
+            if (vector := os.environ.get("BIASVAR_VECTOR")) == "svg":
+                _save_for_site(fig, Path(out), f"{self.number}_{name}")
+            elif vector:
+                theme.save_vector(fig, Path(out) / "figures" / f"{self.number}_{name}.pdf")
         bundle: dict[str, Any] = {"image/png": base64.b64encode(png.getvalue()).decode()}
         bundle["text/plain"] = alt
         if moving:
@@ -160,17 +162,17 @@ class Page:
             write_csv(frame, Path(out) / "tables" / f"{self.number}_{name}.csv")
 
 
-def _save_for_reuse(fig: Figure, out: Path, name: str) -> None:
-    """A drawn figure as a PDF, its dots, and its marks as a table unless it has its own."""
+def _save_for_site(fig: Figure, out: Path, name: str) -> None:
+    """A drawn figure as SVG, its dots, and its marks as a table unless it has its own."""
     if not (table := out / "tables" / f"{name}.csv").exists() and len(drawn := marks.table(fig)):
         write_csv(drawn, table)
     if dots := marks.dots(fig):
         (out / "dots").mkdir(exist_ok=True)
         (out / "dots" / f"{name}.json").write_text(json.dumps(dots, separators=(",", ":")))
-    # Keep the layout of the PNG, which halves the work.
+    # Keep the layout of the PNG: finding it again would take as long as the drawing.
     engine = fig.get_layout_engine()
     fig.set_layout_engine(None)
-    theme.save_vector(fig, out / "figures" / f"{name}.pdf")
+    theme.save_vector(fig, out / "figures" / f"{name}.svg")
     fig.set_layout_engine(engine)
 
 

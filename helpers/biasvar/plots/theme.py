@@ -107,9 +107,10 @@ def credit(fig: Figure, data: str) -> None:
 
 
 def save_vector(fig: Figure, path: Path) -> None:
-    """Save a PDF for print. A layer with so many marks that it would stall a printer is pixels."""
+    """Save a PDF or an SVG. A layer with so many marks that it would stall a printer is pixels."""
     for layer in fig.findobj(Collection):
         if max(np.size(layer.get_offsets()) // 2, len(layer.get_paths())) > _MAX_VECTOR_MARKS:
             layer.set_rasterized(True)
     with mpl.rc_context({"pdf.fonttype": 42}):
-        fig.savefig(path, format="pdf", dpi=300, metadata={"CreationDate": None})
+        date = "Date" if path.suffix == ".svg" else "CreationDate"
+        fig.savefig(path, dpi=300, metadata={date: None})

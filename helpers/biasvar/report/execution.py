@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Literal
 
 import joblib
 from jupyter_client.kernelspec import KernelSpecManager
@@ -35,14 +36,16 @@ class Run:
     failure: str = ""
 
 
-def execute(jobs: Sequence[Job], scratch: Path, workers: int, vector: bool = False) -> list[Run]:
+def execute(
+    jobs: Sequence[Job], scratch: Path, workers: int, vector: bool | Literal["svg"] = False
+) -> list[Run]:
     """Run every job in the user's working folder. ``workers=-1`` uses every core."""
     if workers == 0 or workers < -1:
         raise ValueError(f"--jobs must be 1 or more, or -1 for every core, not {workers}")
     workers = min(joblib.cpu_count() if workers == -1 else workers, len(jobs))
     # Notebooks that each start a thread per core would only slow one another down.
     environment = {"OMP_NUM_THREADS": "1"} if workers > 1 else {}
-    environment |= {**os.environ, "BIASVAR_VECTOR": "1" if vector else ""}
+    environment |= {**os.environ, "BIASVAR_VECTOR": "pdf" if vector is True else vector or ""}
     # One notebook may run several times, with different parameters.
     homes = (scratch.resolve() / str(i) for i in count())
     runs = [Run(job.name, job.notebook, next(homes) / job.name) for job in jobs]

@@ -28,7 +28,7 @@ class _Page:
     """The address of the folder with its notebook, figures and tables."""
     tables: list[str]
     vectors: list[str]
-    """The figures that have a PDF."""
+    """The figures that have an SVG."""
     dots: dict[str, Any]
 
 
@@ -38,7 +38,7 @@ def build(jobs: Sequence[Job], out: Path, workers: int = -1, solutions: bool = T
         raise ValueError(f"a notebook called {name} would replace the site's {name}; rename it")
     students.check_folder(out, solutions)
     with folder.scratch(out) as scratch:
-        return publish(execute(jobs, scratch, workers, vector=True), out, solutions, workers)
+        return publish(execute(jobs, scratch, workers, vector="svg"), out, solutions, workers)
 
 
 def publish(runs: Sequence[Run], out: Path, solutions: bool = True, workers: int = -1) -> list[str]:
@@ -86,7 +86,7 @@ def _write_pages(out: Path) -> None:
     for path in notebooks:
         content = document(path.stem, notebook := read(path))
         tables = sorted(table.stem for table in path.parent.glob("tables/*.csv"))
-        vectors = [figure.stem for figure in path.parent.glob("figures/*.pdf")]
+        vectors = [figure.stem for figure in path.parent.glob("figures/*.svg")]
         converted = prose.convert(content, "html", links)
         files = quote(f"files/{path.stem}")
         dots = exploring.dots(path.parent, notebook, explorer)
