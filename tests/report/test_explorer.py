@@ -86,7 +86,7 @@ def numbers(texts):
 def test_an_address_shows_its_cell_with_the_packages_numbers(cell, built, visit):
     page, off = visit(built.page, choice=address(*cell)), OFF[cell]
     assert shown(page) == cell
-    paper, corrected = np.reshape(numbers(page.locator("td.numeric").all_inner_texts()), (2, 4))
+    paper, corrected = np.reshape(numbers(page.locator("td.numeric").all_inner_texts()), (4, 2)).T
     assert paper[:3] == pytest.approx([off**2, 2, off**2 + 2], rel=5e-3)
     assert paper[3] == round(100 * off**2 / (off**2 + 2))
     table = built.study.at(cell[3]).cells.set_index(["algorithm", "dataset", "target_noise"])

@@ -17,7 +17,6 @@ _GREEK = "alpha beta gamma delta epsilon theta kappa mu rho sigma chi omega pi i
 _LETTERS = dict(zip(_GREEK.split(), "αβγδϵθκμρσχωπ∞⋯", strict=True))
 _SIGNS = {"-": "−", r"\cdot": "⋅", r"\times": "×", r"\le": "≤", r"\ge": "≥", r"\ne": "≠"}
 _SIGNS |= {r"\land": "∧", r"\lor": "∨"} | {sign: html.escape(sign) for sign in "+=<>,"}
-_SIGNS |= {"(": "(", ")": ")"}
 _ENDS = {"}", r"\right)", r"\right|", r"\end{cases}"}
 
 
@@ -74,6 +73,8 @@ def _leaf(token: str) -> str:
     match command:
         case r"\,":
             return '<mspace width="0.17em"></mspace>'
+        case "(" | ")":
+            return f'<mo stretchy="false">{token}</mo>'
         case "&":
             return "</mtd><mtd>"
         case r"\\":

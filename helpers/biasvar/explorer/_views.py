@@ -19,6 +19,8 @@ from biasvar.srbench.stats.checks import POLE
 from biasvar.symbolic import parse, typeset
 
 KEY = [*CELL, "budget"]
+_LONGEST = 120
+"""Nodes of a formula that are typeset."""
 
 
 def views(
@@ -52,7 +54,10 @@ def views(
         html = _template().render(
             shared,
             cell=cell,
-            models=[(run, mathml(typeset.latex(m))) for run, m in zip(used, models, strict=True)],
+            models=[
+                (run, mathml(typeset.latex(m, longest=_LONGEST)))
+                for run, m in zip(used, models, strict=True)
+            ],
             unused=[run.status for run in own if run.status not in audit.USED],
             panels=sketches.models_and_errors(line[:, column], predictions, truth),
         )

@@ -1,6 +1,7 @@
 """A notebook's outputs: prose, figures and tables that read the same on every run."""
 
 import base64
+import gzip
 import io
 import json
 import os
@@ -168,7 +169,7 @@ def _save_for_site(fig: Figure, out: Path, name: str) -> None:
         write_csv(drawn, table)
     if dots := marks.dots(fig):
         (out / "dots").mkdir(exist_ok=True)
-        (out / "dots" / f"{name}.json").write_text(json.dumps(dots, separators=(",", ":")))
+        (out / "dots" / f"{name}.gz").write_bytes(gzip.compress(json.dumps(dots).encode(), mtime=0))
     # Keep the layout of the PNG: finding it again would take as long as the drawing.
     engine = fig.get_layout_engine()
     fig.set_layout_engine(None)

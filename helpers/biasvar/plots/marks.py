@@ -49,7 +49,8 @@ def table(fig: Figure) -> pd.DataFrame:
             places = np.asarray(points, float).reshape(-1, 2).tolist()
             cells = _cells[layer].to_numpy() if layer in _cells else [[None] * 4] * len(places)
             for (x, y), cell in zip(places, cells, strict=True):
-                x, y = across.get(round(x, 0), x), up.get(round(y, 0), y)
+                x = across.get(round(x, 0)) or float(f"{x:.7g}")
+                y = up.get(round(y, 0)) or float(f"{y:.7g}")
                 rows.append((title, series, mark, x_axis, x, y_axis, y, *cell))
     return pd.DataFrame(rows, columns=[*_COLUMNS, *_CELL]).dropna(axis=1, how="all")
 

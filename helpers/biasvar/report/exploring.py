@@ -1,6 +1,7 @@
 """The explorer's place in the site: which source it shows, and which dots lead to it."""
 
 import ast
+import gzip
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -49,7 +50,7 @@ def dots(files: Path, notebook: NotebookNode, catalogue: "Catalogue | None") -> 
 
     A page that an earlier run made from other data has none.
     """
-    paths = sorted(files.glob("dots/*.json"))
+    paths = sorted(files.glob("dots/*.gz"))
     if not (paths and catalogue and (study := _study_of(notebook)) and catalogue.covers(*study)):
         return {}
     asked = str(_values(notebook).get("budget")).strip().lower()
@@ -58,7 +59,8 @@ def dots(files: Path, notebook: NotebookNode, catalogue: "Catalogue | None") -> 
     known = {key for a, p, n, b in catalogue.cells for key in ((a, p, n, b), (a, "", "", b))}
     found = {}
     for path in paths:
-        rows = [(*row[:5], row[5] or budget.get(row[2])) for row in json.loads(path.read_bytes())]
+        drawn = json.loads(gzip.decompress(path.read_bytes()))
+        rows = [(*row[:5], row[5] or budget.get(row[2])) for row in drawn]
         found[path.stem] = [row for row in rows if row[2:] in known]
     return found
 

@@ -39,19 +39,22 @@ class _Reader(HTMLParser):
         self.parts: list[tuple[list[str], list[str], list[str]]] = []
         """The anchor, the heading and the text of each section, in pieces."""
         self._words: list[str] = []
-        self._unread = 0
+        self._unread = ""
+        """The tag whose end is awaited."""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._unread += tag in _UNREAD
-        if tag in ("h1", "h2", "h3") and (anchor := dict(attrs).get("id")):
+        if self._unread or tag in _UNREAD or ("class", "aside") in attrs:
+            self._unread = self._unread or tag
+        elif tag in ("h1", "h2", "h3") and (anchor := dict(attrs).get("id")):
             self._words = []
             self.parts.append(([anchor], self._words, []))
         elif tag not in _WITHIN_A_WORD:
             self._words.append(" ")
 
     def handle_endtag(self, tag: str) -> None:
-        self._unread -= tag in _UNREAD and self._unread > 0
-        if tag in ("h1", "h2", "h3"):
+        if tag == self._unread:
+            self._unread = ""
+        elif tag in ("h1", "h2", "h3"):
             self._words = self.parts[-1][2]
 
     def handle_data(self, data: str) -> None:

@@ -10,7 +10,7 @@ from biasvar.srbench.runs.audit import EXACT
 
 Floats = NDArray[np.float64]
 
-_TICKS = MaxNLocator(4, steps=[1, 2, 5, 10])
+_TICKS = MaxNLocator(5, steps=[1, 2, 5, 10])
 
 
 @dataclass(frozen=True)

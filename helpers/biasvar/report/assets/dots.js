@@ -22,7 +22,7 @@ for (const source of document.querySelectorAll("script.dots")) {
   };
 
   // The ring is a link, and a mouse keeps it under itself. A finger first places it, with a tap.
-  frame.addEventListener("pointermove", (event) => event.pointerType === "mouse" && pickNear(event, 8));
+  frame.addEventListener("pointermove", (event) => event.pointerType === "mouse" && pickNear(event, 10));
   frame.addEventListener("click", (event) => event.target !== ring && pickNear(event, 24) && event.preventDefault());
   link.addEventListener("keydown", (event) => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
