@@ -35,3 +35,10 @@ def test_a_row_of_a_list_has_its_name_and_a_dot_its_cell():
     assert rows == [[5, "first", "a"], [7, "second", "b"]]
     ax.set_position((0, 0, 0.5, 1))
     assert marks.dots(fig) == [[0.125, 0.9, "a", "", "0", ""], [0.25, 0.1, "b", "", "0.1", ""]]
+
+
+def test_a_label_may_stand_at_a_category():
+    fig, ax = theme.figure("Title")
+    ax.bar(["a", "b"], [2, 3])
+    ax.text("b", 3, "tallest")
+    assert marks.table(fig).iloc[-1][["mark", "x", "y"]].tolist() == ["tallest", 1, 3]

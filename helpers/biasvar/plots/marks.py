@@ -87,4 +87,4 @@ def _series(ax: Any) -> Iterator[tuple[Any, Any, Any]]:
         yield ax, bars.get_label(), ends
     for text in ax.texts:
         if text.get_transform() is ax.transData:
-            yield text, text.get_text(), text.get_position()
+            yield text, text.get_text(), text.get_unitless_position()
