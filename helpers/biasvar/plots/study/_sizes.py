@@ -44,10 +44,12 @@ def three_units(points: pd.DataFrame, table: pd.DataFrame) -> Figure:
         ax.set_title(f"{unit}: {found.loc[unit, 'value']:+z.2f}".replace("-", "−"))
         rows = points[points["unit"] == unit]
         dots = rows.groupby(["size", "rmse"]).size().rename("n").reset_index()
-        areas = np.maximum(dots["n"] * min(20, 2500 / len(rows)), 2)
-        ax.scatter(dots["size"], dots["rmse"], areas, theme.MODEL, alpha=0.7, linewidth=0)
         # Of the cells that share a dot, it leads to the first.
-        stand_for(ax.collections[0], dots.merge(rows.drop_duplicates(["size", "rmse"])))
+        dots = dots.merge(rows.drop_duplicates(["size", "rmse"]))
+        # A layer for each area lets an SVG define its circle once, and not for every dot.
+        for area, same in dots.groupby(np.maximum(dots["n"] * min(20, 2500 / len(rows)), 2)):
+            layer = ax.scatter(same["size"], same["rmse"], area, theme.MODEL, alpha=0.7, lw=0)
+            stand_for(layer, same)
         if rows["size"].nunique() > 1:
             ends = np.array([rows["size"].min(), rows["size"].max()])
             line = np.polynomial.Polynomial.fit(rows["size"], rows["rmse"], 1)
