@@ -14,6 +14,8 @@ est = _ellyn.estimator(
 )
 budgets = {
     "small": {"popsize": 100, "g": 50},
+    "medium": {"popsize": 500, "g": 65},
+    "large": {"popsize": 1200, "g": 170},
     # SRBench multiplies 353 generations by rows / FE_ind_size, so its time limit ends the run.
     "srbench": {"popsize": 1414, "g": 353_000, "time_limit": 8 * 3600},
 }
