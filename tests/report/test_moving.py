@@ -15,6 +15,8 @@ from biasvar.notebook import Page
 from biasvar.plots.moving import Axis, Layer, Moving, Panel, View, still
 from biasvar.report.execution import Run
 from biasvar.report.site import publish
+from biasvar.srbench import load_study
+from biasvar.srbench.questions import budgets
 from biasvar.tables import preprocessor
 from biasvar.trees import classification_task, on_two_columns
 
@@ -36,7 +38,7 @@ def pages(stored_runs, lesson, tmp_path_factory):
         patch.setattr("biasvar.notebook._page.display", display)
         Page("41", words[2]).figure(still(moving, words[:2]), "f", "Caption", moving=moving)
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("f", outputs=outputs)])
-    runs = [run for run in stored_runs(out / "scratch") if run.name[:2] in "00 01 03 04"]
+    runs = [run for run in stored_runs(out / "scratch") if run.name[:2] in "00 01 03 04 11"]
     runs.append(Run("41_words", notebook, out / "scratch" / "41_words"))
     assert publish(runs, out) == []
     return {run.name[:2]: out / f"{run.name}.html" for run in runs}
@@ -120,6 +122,18 @@ def test_the_depth_slider_shows_the_packages_scores_and_terms(number, second, pa
     spread = np.var([stump.predict_proba(new)[:, 1] for stump in stumps], axis=0, ddof=1)
     variance = np.mean([spread[y_new == k].mean() for k in (0, 1)])
     np.testing.assert_allclose(table.loc[1, 1][["new", "variance"]], [np.mean(scores), variance])
+
+
+def test_the_budget_slider_shows_the_studys_terms(pages, visit):
+    page, study = visit(pages["11"]), load_study("ladder")
+    kept = budgets.rung_cells(study)[["algorithm", "dataset", "budget"]]
+    cells = study.cells.merge(kept.astype(str)).set_index(["budget", "algorithm"])
+    roots = (cells[["squared_bias", "variance"]] ** 0.5).div(cells["truth_sd"], axis=0)
+    for steps, budget in enumerate(kept["budget"].cat.categories):
+        assert move(page, "budget", steps) == budget
+        terms = roots.loc[budget].groupby("algorithm").median()
+        np.testing.assert_allclose(reading(page), terms.median(), atol=6e-4)
+        assert page.locator(".moving .mark-symbol.role-mark path").count() == terms.size
 
 
 def test_on_a_dark_phone_the_chart_fits_and_paper_gets_the_still(pages, visit):

@@ -14,6 +14,7 @@ from biasvar.training.algorithms import BUILT_IN
 
 PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
+LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
@@ -49,10 +50,10 @@ def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algor
     assert (runs.groupby(cell)["good"].sum() >= 8).mean() >= 0.95
 
 
-@pytest.mark.parametrize("algorithm", ON_THE_GRID)
-def test_stored_strings_have_their_librarys_test_error(algorithm):
-    agreed = []
-    runs = stored(algorithm).query("failure.isna()")
+@pytest.mark.parametrize("folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER])
+def test_stored_strings_have_their_librarys_test_error(folder):
+    agreed, algorithm = [], folder.split("/")[-1]
+    runs = pd.DataFrame(run_files.read(DATA / folder)).query("failure.isna()")
     for (name, seed), group in runs.groupby(["dataset", "random_state"]):
         data = protocol.draw(PROBLEMS[name], 0, seed, rows=10)
         for run in group.itertuples():
@@ -61,5 +62,15 @@ def test_stored_strings_have_their_librarys_test_error(algorithm):
     assert np.mean(agreed) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
 
 
-def test_the_runs_are_small_enough_to_ship():
-    assert sum(path.stat().st_size for path in (DATA / "runs").rglob("*.parquet")) < 15e6
+@pytest.mark.parametrize("folder", LADDER)
+def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(folder):
+    runs = pd.DataFrame(run_files.read(DATA / folder))
+    assert set(runs["dataset"]) <= set(list(PROBLEMS)[::6])
+    (setting,) = set(runs[["budget", "algorithm", "version", "params"]].itertuples(index=False))
+    assert f"ladder/{setting.budget}/{setting.algorithm}" == folder
+    assert setting.version in (DATA / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("folder", "limit"), [("runs", 15e6), ("ladder", 10e6)])
+def test_the_runs_are_small_enough_to_ship(folder, limit):
+    assert sum(path.stat().st_size for path in (DATA / folder).rglob("*.parquet")) < limit

@@ -169,6 +169,33 @@ def test_the_overview_shows_the_top_of_a_ladder(ladder, monkeypatch):
     assert "shows rungs at budget large (FFX: medium)." in run("00", monkeypatch, **ladder)
 
 
+@pytest.mark.parametrize(
+    ("errors", "phrases"),
+    [
+        ((0.8, 0.4, 0.1), ["clearly falls for 3 of 3", "falls to 12%", "falls in 100% of these"]),
+        ((0.1, 0.1, 0.2), [OTHER]),
+        ((0, 0, 0), [OTHER, "every run 90"]),
+    ],
+)
+def test_notebook_11_stays_true(errors, phrases, tmp_path, monkeypatch):
+    rungs = [
+        runs(["Operon", "FFX", ODD_NAME], 10, [0.1], 5, error).assign(budget=budget)
+        for budget, error in zip(("small", "4", "large"), errors, strict=True)
+    ]
+    pd.concat(rungs).to_csv(tmp_path / "runs.csv", index=False)
+    source = [str(tmp_path / "runs.csv")]
+    said = run("11", monkeypatch, source=source, searches=source, points=200)
+    assert [phrase for phrase in phrases if phrase not in said] == []
+    assert ("belongs to its budget" in said) == (errors[0] > errors[-1])
+    assert not re.search(r"\b(nan|NaN|inf|None)\b", said)
+
+
+def test_notebook_11_refuses_a_single_budget(tmp_path, monkeypatch):
+    runs(["Operon", "FFX"], 2, [0.1], 5).to_csv(tmp_path / "runs.csv", index=False)
+    with pytest.raises(ValueError, match="five seeds at each of two budgets"):
+        run("11", monkeypatch, source=[str(tmp_path / "runs.csv")], points=200)
+
+
 def test_a_parameter_opens_any_problem(tmp_path, monkeypatch):
     runs(["mine"], 3, [0, 0.1], 2).assign(budget="small").to_csv(tmp_path / "runs.csv", index=False)
     given = {"source": [str(tmp_path / "runs.csv")], "points": 200}

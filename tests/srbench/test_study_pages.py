@@ -8,7 +8,7 @@ import pytest
 
 from biasvar._paths import NOTEBOOKS
 
-PAGES = sorted(NOTEBOOKS.glob("0[05-9]_*.ipynb"))
+PAGES = sorted([*NOTEBOOKS.glob("0[05-9]_*.ipynb"), *NOTEBOOKS.glob("11_*.ipynb")])
 
 
 @pytest.fixture(params=PAGES, ids=lambda path: path.stem)

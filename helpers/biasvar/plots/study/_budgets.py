@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from biasvar.plots import theme
 from biasvar.plots._point_names import name_points
+from biasvar.plots.marks import stand_for
 from biasvar.plots.moving import Axis, Layer, Moving, Panel, View
 from biasvar.plots.study import _layout
 
@@ -27,6 +28,11 @@ def _rung_styles(budgets: Sequence[str]) -> dict[str, dict[str, Any]]:
 def _rung_legend(fig: Figure, styles: dict[str, dict[str, Any]]) -> None:
     marks = [Line2D([], [], linestyle="", **style) for style in styles.values()]
     theme.legend(fig, marks, [theme.literal(f"budget {name}") for name in styles])
+
+
+def _rung_dots(ax: Any, rows: pd.DataFrame, styles: dict[str, dict[str, Any]]) -> None:
+    for budget, row in rows.groupby("budget", observed=True):
+        stand_for(ax.plot(row["across"], row["up"], **styles[str(budget)])[0], row)
 
 
 def _best_first(paths: pd.DataFrame) -> list[str]:
@@ -51,8 +57,7 @@ def budget_paths(paths: pd.DataFrame) -> Figure:
         ax.hlines(y["value"], x["low"], x["high"], color=theme.BIAS, linewidth=0.9)
         ax.vlines(x["value"], y["low"], y["high"], color=theme.VARIANCE, linewidth=1.2)
         ax.plot(x["value"], y["value"], color=theme.INK, linewidth=1.2)
-        for budget, *point in zip(x["budget"], x["value"], y["value"], strict=True):
-            ax.plot(*point, **styles[budget])
+        _rung_dots(ax, x.assign(across=x["value"], up=y["value"].to_numpy()), styles)
     for axis in (axes[0].xaxis, axes[0].yaxis):
         _layout.log_axis(axis)
     for ax in axes:
@@ -129,8 +134,7 @@ def against_seconds(paths: pd.DataFrame) -> Figure:
         lines = [_along(timed, algorithm, measure).dropna(subset="value") for algorithm in order]
         for rows in lines:
             ax.plot(rows["cpu_seconds"], rows["value"], linewidth=1.1)
-            for row in rows.itertuples():
-                ax.plot(row.cpu_seconds, row.value, **styles[str(row.budget)])
+            _rung_dots(ax, rows.assign(across=rows["cpu_seconds"], up=rows["value"]), styles)
         ax.set_ylabel(label)
         if measure != "variance_share":
             _layout.log_axis(ax.yaxis)
