@@ -61,8 +61,8 @@ version = f"dsr {get_distribution('dsr').version}"
 est = _DSR()
 budgets = {
     "small": {"batch_size": 250, "n_samples": 1000},
-    "medium": {"batch_size": 1000, "n_samples": 20_000},
-    "large": {"batch_size": 1000, "n_samples": 180_000},
+    "medium": {"batch_size": 1000, "n_samples": 30_000},
+    "large": {"batch_size": 1000, "n_samples": 290_000},
     "srbench": {"batch_size": 1000, "n_samples": 1_000_000},
 }
 effort = "n_samples"

@@ -20,8 +20,8 @@ est = GPGOMEARegressor(
 )
 budgets = {
     "small": {"popsize": 40, "generations": 3},
-    "medium": {"popsize": 55, "generations": 10},
-    "large": {"popsize": 160, "generations": 28},
+    "medium": {"popsize": 70, "generations": 13},
+    "large": {"popsize": 200, "generations": 37},
     "srbench": {"popsize": 1000, "evaluations": 1_000_000, "time": 8 * 3600},
 }
 effort = "generations"
