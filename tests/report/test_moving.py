@@ -15,7 +15,6 @@ from biasvar.notebook import Page
 from biasvar.plots.moving import Axis, Layer, Moving, Panel, View, still
 from biasvar.report.execution import Run
 from biasvar.report.site import publish
-from biasvar.srbench import load_study
 from biasvar.srbench.questions import budgets
 from biasvar.tables import preprocessor
 from biasvar.trees import classification_task, on_two_columns
@@ -125,7 +124,7 @@ def test_the_depth_slider_shows_the_packages_scores_and_terms(number, second, pa
 
 
 def test_the_budget_slider_shows_the_studys_terms(pages, visit):
-    page, study = visit(pages["11"]), load_study("ladder")
+    page, study = visit(pages["11"]), budgets.load_ladder("ladder", 10_000, 0)
     kept = budgets.rung_cells(study)[["algorithm", "dataset", "budget"]]
     cells = study.cells.merge(kept.astype(str)).set_index(["budget", "algorithm"])
     roots = (cells[["squared_bias", "variance"]] ** 0.5).div(cells["truth_sd"], axis=0)

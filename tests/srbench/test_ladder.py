@@ -60,6 +60,14 @@ def test_rungs_share_their_problems_and_one_that_has_barely_begun_is_left_out(st
     assert kept == {"small": set(NAMES[:6]), "medium": set(NAMES[:6])}
 
 
+def test_a_seed_that_one_rung_lacks_leaves_the_others_too(study_of, tmp_path):
+    rungs = {"small": [*(2 + SPREAD), 99], "medium": 1 + SPREAD, "large": [0, 0]}
+    study_of([("a", budget, NAMES[0], offsets) for budget, offsets in rungs.items()])
+    cells = budgets.load_ladder(tmp_path / "runs.csv", 200, 0).cells
+    assert list(cells["budget"]) == ["small", "medium"]
+    assert list(cells["squared_bias"]) == pytest.approx([4, 1])
+
+
 def test_agreement_with_errors_that_are_multiples_of_srbenchs(study_of):
     theirs = PUBLISHED.loc[NAMES, ["Operon", "AFP", "FFX", "AIFeynman"]]
     swapped = theirs.set_axis(["AFP", "Operon", "FFX", "AIFeynman"], axis=1)

@@ -172,7 +172,7 @@ def test_the_overview_shows_the_top_of_a_ladder(ladder, monkeypatch):
 @pytest.mark.parametrize(
     ("errors", "phrases"),
     [
-        ((0.8, 0.4, 0.1), ["clearly falls for 3 of 3", "falls to 12%", "falls in 100% of these"]),
+        ((0.8, 0.4, 0.1), ["clearly falls for 3 of 3", "falls by 8", "falls in 100% of these"]),
         ((0.1, 0.1, 0.2), [OTHER]),
         ((0, 0, 0), [OTHER, "every run 90"]),
     ],
@@ -186,7 +186,7 @@ def test_notebook_11_stays_true(errors, phrases, tmp_path, monkeypatch):
     source = [str(tmp_path / "runs.csv")]
     said = run("11", monkeypatch, source=source, searches=source, points=200)
     assert [phrase for phrase in phrases if phrase not in said] == []
-    assert ("belongs to its budget" in said) == (errors[0] > errors[-1])
+    assert ("belongs to the budget" in said) == (errors[0] > errors[-1])
     assert not re.search(r"\b(nan|NaN|inf|None)\b", said)
 
 

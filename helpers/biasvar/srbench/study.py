@@ -20,8 +20,8 @@ SMALL_BUDGET = (
     "a few hundred rows per fit. They are a small-budget study, and not SRBench's result."
 )
 LONGER_BUDGET = (
-    "These are biasvar's own runs: the same algorithms as in SRBench, but with up to about a "
-    "minute and a few hundred rows per fit. They are not SRBench's result."
+    "These are biasvar's own runs: the same algorithms as in SRBench, but with up to about "
+    "{} and a few hundred rows per fit. They are not SRBench's result."
 )
 
 
@@ -46,8 +46,9 @@ class Study:
     @property
     def caveat(self) -> str:
         """A warning to show with runs at biasvar's own budgets; empty for any others."""
-        if {"medium", "large"} & set(self.budgets):
-            return LONGER_BUDGET
+        for budget, time in {"large": "a minute", "medium": "eight seconds"}.items():
+            if budget in self.budgets:
+                return LONGER_BUDGET.format(time)
         return SMALL_BUDGET if "small" in self.budgets else ""
 
     @property

@@ -7,20 +7,26 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter
 
 from biasvar.plots import theme
-from biasvar.plots._point_names import name_points
 from biasvar.plots.marks import stand_for
 from biasvar.plots.moving import Axis, Layer, Moving, Panel, View
 from biasvar.plots.study import _layout
+
+_TEN = ("blue", "orange", "green", "red", "purple", "brown", "pink", "gray", "olive", "cyan")
 
 
 def _rung_styles(budgets: Sequence[str]) -> dict[str, dict[str, Any]]:
     """A higher rung is larger and darker."""
     heights = np.linspace(0, 1, len(budgets)) if len(budgets) > 1 else [1.0]
     return {
-        name: {"marker": "o", "ms": 4 + 3 * up, "mfc": str(0.1 + 0.9 * (1 - up)), "mec": theme.INK}
+        name: {
+            "marker": "o",
+            "ms": 3.5 + 2 * up,
+            "mfc": str(0.1 + 0.9 * (1 - up)),
+            "mec": theme.INK,
+        }
         for name, up in zip(budgets, heights, strict=True)
     }
 
@@ -58,8 +64,14 @@ def budget_paths(paths: pd.DataFrame) -> Figure:
         ax.vlines(x["value"], y["low"], y["high"], color=theme.VARIANCE, linewidth=1.2)
         ax.plot(x["value"], y["value"], color=theme.INK, linewidth=1.2)
         _rung_dots(ax, x.assign(across=x["value"], up=y["value"].to_numpy()), styles)
+    # The dots set the range. One pole makes an interval long enough to hide every path.
+    dots = paths.loc[paths["measure"].isin(list(_layout.TERMS)), "value"].clip(
+        upper=_layout.CEILING
+    )
+    ends = dots.min() / 2, dots.max() * 2
     for axis in (axes[0].xaxis, axes[0].yaxis):
         _layout.log_axis(axis)
+    axes[0].set(xlim=ends, ylim=ends)
     for ax in axes:
         ax.autoscale(False)
         ax.axline((0.1, 0.1), (1, 1), color=theme.MUTED, linestyle=":", linewidth=0.8, zorder=0)
@@ -123,24 +135,41 @@ def against_seconds(paths: pd.DataFrame) -> Figure:
     title = "Error, size and the share of variance against the time of a fit"
     fig, axes = theme.figure(title, 3, 1, height=8, sharex=True)
     styles, order = _rung_styles(list(paths["budget"].cat.categories)), _best_first(timed)
-    seconds = timed["cpu_seconds"]
-    axes[0].set(xscale="log", xlim=(seconds.min() / 1.3, seconds.max() * 2))
+    seconds, colours = timed["cpu_seconds"], _colours(len(order))
+    axes[0].set(xscale="log", xlim=(seconds.min() / 1.3, seconds.max() * 1.1))
     axes[-1].set_xlabel("CPU seconds of a fit")
+    axes[-1].xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=99))
     axes[-1].xaxis.set_major_formatter("{x:g}")
     axes[-1].tick_params(axis="x", which="minor", labelbottom=False)
     axes[-1].yaxis.set_major_formatter(PercentFormatter(1))
     _rung_legend(fig, styles)
     for ax, (measure, label) in zip(axes, labels.items(), strict=True):
         lines = [_along(timed, algorithm, measure).dropna(subset="value") for algorithm in order]
-        for rows in lines:
-            ax.plot(rows["cpu_seconds"], rows["value"], linewidth=1.1)
+        for rows, colour in zip(lines, colours, strict=True):
+            ax.plot(rows["cpu_seconds"], rows["value"], linewidth=1.2, color=colour)
             _rung_dots(ax, rows.assign(across=rows["cpu_seconds"], up=rows["value"]), styles)
         ax.set_ylabel(label)
         if measure != "variance_share":
-            _layout.log_axis(ax.yaxis)
-        ends = pd.concat([rows.tail(1) for rows in lines])
-        name_points(ax, ends["cpu_seconds"], ends["value"], ends["algorithm"])
+            ax.set_yscale("log")
+            ax.yaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=99))
+            ax.yaxis.set_major_formatter("{x:g}")
+            ax.tick_params(axis="y", which="minor", labelleft=False)
+        ends = [rows.tail(1).assign(colour=c) for rows, c in zip(lines, colours, strict=True)]
+        _name_at_the_right(ax, pd.concat(ends).sort_values("value", kind="stable"))
     return fig
+
+
+def _colours(n: int) -> list[str]:
+    return [f"tab:{_TEN[place % len(_TEN)]}" for place in range(n)]
+
+
+def _name_at_the_right(ax: Any, ends: pd.DataFrame) -> None:
+    """A column of names beside the panel, in the order of the lines' ends."""
+    for place, end in enumerate(ends.itertuples()):
+        leader = {"arrowstyle": "-", "color": end.colour, "lw": 0.7, "ls": ":", "relpos": (0, 0.5)}
+        spot = {"xytext": (1.1, (place + 0.5) / len(ends)), "textcoords": "axes fraction"}
+        label, point = _layout.name(end.algorithm), (end.cpu_seconds, end.value)
+        ax.annotate(label, point, size=8, va="center", arrowprops=leader, **spot)
 
 
 @_layout.or_blank
@@ -154,12 +183,12 @@ def order_by_budget(both: pd.DataFrame) -> Figure:
     title = "The order of the algorithms at each budget, and in SRBench"
     fig, ax = theme.figure(title, height=1.2 + 0.3 * len(ranks))
     box = {"fc": "w", "lw": 0, "pad": 1.5}
-    for algorithm, own in places.iterrows():
-        (line,) = ax.plot(own.to_numpy(), linewidth=1.2)
+    for (algorithm, own), colour in zip(places.iterrows(), _colours(len(places)), strict=True):
+        ax.plot(own.to_numpy(), linewidth=1.2, color=colour)
         for column, place in enumerate(own):
             if not np.isnan(place):
                 label = f"{_layout.name(algorithm)}  {ranks.loc[str(algorithm)].iloc[column]:.1f}"
-                edge = box | {"ec": line.get_color(), "lw": 0.8}
+                edge = box | {"ec": colour, "lw": 0.8}
                 ax.text(column, place, label, ha="center", va="center", size=8, bbox=edge)
     ax.set(xlim=(-0.35, last + 0.35), ylim=(len(ranks) + 0.6, 0.4), ylabel="place, by mean rank")
     ax.set_xticks(range(last + 1), list(ranks))

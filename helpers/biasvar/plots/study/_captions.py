@@ -120,7 +120,7 @@ _CAPTION_AND_ALT = {
     ),
     "budget_paths": (
         "Each dot is the median problem at one budget, in standard deviations (sd) of the truth, "
-        "with 95% intervals. Above the dotted line, variance is the larger term.",
+        "with 95% intervals, cut at the edge. Above the dotted line, variance is the larger term.",
         "A panel per algorithm, with a line through its bias and variance at each budget.",
     ),
     "terms_by_budget": (

@@ -7,6 +7,7 @@ from scipy.stats import kendalltau
 from biasvar._paths import DATA
 from biasvar.srbench.cells import CELL
 from biasvar.srbench.questions import claims
+from biasvar.srbench.runs import sources
 from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.measures import (
@@ -15,11 +16,33 @@ from biasvar.srbench.stats.measures import (
     fullest_level,
     relative_errors,
 )
-from biasvar.srbench.study import Study
+from biasvar.srbench.study import Study, study_of
 
-__all__ = ["agreement", "beside_srbench", "changes", "paths", "rung_cells", "verdicts"]
+__all__ = [
+    "agreement",
+    "beside_srbench",
+    "changes",
+    "load_ladder",
+    "paths",
+    "rung_cells",
+    "verdicts",
+]
 
 _ERRORS = ["rmse", "bias", "root_variance"]
+
+
+def load_ladder(source: sources.Source, points: int, seed: int) -> Study:
+    """Like ``load_study``, but a cell keeps only the training sets that all its rungs have.
+
+    Both terms depend on the number of models, so a rung with more seeds would differ by that too.
+    """
+    runs = sources.load_runs(source)
+    runs = runs[runs.groupby([*CELL, "budget"])["budget"].transform("size") >= MIN_RUNS]
+    rungs, with_set = (
+        runs.groupby(keys)["budget"].transform("nunique")
+        for keys in (CELL, [*CELL, "random_state"])
+    )
+    return study_of(runs[with_set == rungs].copy(), points, seed)
 
 
 def rung_cells(study: Study) -> pd.DataFrame:
