@@ -105,11 +105,12 @@ def moving_budget(paths: pd.DataFrame) -> Moving:
     grid = paths.pivot(index="algorithm", columns=["budget", "measure"], values="value")
     grid, places = grid.loc[order].clip(upper=_layout.CEILING), np.arange(1, len(order) + 1)
     terms = grid.loc[:, (slice(None), list(_layout.TERMS))]
-    low, high = terms.min(axis=None) / 1.5, terms.max(axis=None) * 2.5
-    across = Axis("place by RMSE at the highest budget", 0.5, len(order) + 0.6)
+    low, high = terms.min(axis=None) / 1.5, terms.max(axis=None) * 3
+    across = Axis("place by RMSE at the highest budget", 0.3, len(order) + 0.6)
     up = Axis("median problem / sd", low, high, log=True)
+    # Roughly centred, and at two heights in turn so that long names do not touch.
     names = [
-        Layer("name", place - 0.5, high / 1.4, name)
+        Layer("name", place - 0.08 - 0.055 * min(len(name), 9), high / (1.3 + place % 2 / 2), name)
         for place, name in zip(places, order, strict=True)
     ]
 
