@@ -56,7 +56,7 @@ def test_a_path_gives_the_factor_on_each_term(study_of):
 def test_rungs_share_their_problems_and_one_that_has_barely_begun_is_left_out(study_of):
     grid = {"small": NAMES, "medium": NAMES[:6], "large": NAMES[:2]}
     cells = budgets.rung_cells(study_of([("a", b, n, SPREAD) for b in grid for n in grid[b]]))
-    kept = cells.groupby("budget")["dataset"].agg(set).to_dict()
+    kept = cells.groupby("budget", observed=True)["dataset"].agg(set).to_dict()
     assert kept == {"small": set(NAMES[:6]), "medium": set(NAMES[:6])}
 
 

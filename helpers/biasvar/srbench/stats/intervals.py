@@ -74,7 +74,7 @@ def medians_by(
     """A row per group and ``measure``: its ``median_estimate``. ``keys`` include the algorithm."""
     rows: list[tuple[object, ...]] = [
         (*group, column, *median_estimate(own, column, seed))
-        for group, own in cells.groupby(keys)
+        for group, own in cells.groupby(keys, observed=True)
         for column in columns
     ]
     return estimate_table(rows, *keys, "measure")
