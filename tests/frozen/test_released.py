@@ -10,10 +10,22 @@ import pyarrow.parquet as pq
 import pytest
 from matplotlib.figure import Figure
 
-from biasvar._paths import DATA
+from biasvar._paths import DATA, NOTEBOOKS
 
-RELEASED = sorted(Path(__file__).parent.glob("*/*.ipynb"))
 ALGORITHMS = ("AFP", "GP-GOMEA", "ITEA")
+
+
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def code(path):
+    return "\n".join(cell.source for cell in code_cells(path))
+
+
+# A copy whose code is still today's is run by nbval.
+TODAY = set(map(code, NOTEBOOKS.glob("*.ipynb")))
+RELEASED = [p for p in sorted(Path(__file__).parent.glob("*/*.ipynb")) if code(p) not in TODAY]
 
 
 def thin_out(name, folder, problems, seeds):
@@ -35,6 +47,9 @@ def small(tmp_path_factory):
     searches = thin_out("searches", folder, problems[:3], 3)
     harder = thin_out("harder", folder, ["friedman_1", "diabetes"], 3)
     harder += thin_out("runs", folder / "few", problems[:3], 3)
+    for rung in ("runs", "ladder/medium"):
+        thin_out(rung, folder / "rungs", problems, 5)
+    (folder / "rungs/ladder/medium").rename(folder / "rungs/medium")
     return {
         "00": study,
         "01": {"n_sets": 20},
@@ -47,11 +62,8 @@ def small(tmp_path_factory):
         "08": study | {"searches": searches, "n_pairs": 4, "largest": 20},
         "09": {"runs": harder, "n_problems": 3, "points": 200},
         "10": {"max_rows": 150, "rounds": 5},
+        "11": {"source": [str(folder / "rungs")], "searches": searches, "points": 200},
     }
-
-
-def code_cells(path):
-    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
 
 
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -68,10 +80,9 @@ def test_it_runs(path, small, tmp_path, monkeypatch):
     assert list(tmp_path.glob(f"figures/{path.name[:2]}_*.png"))
 
     # Other parameters take other branches, so every name that is read from a module must exist.
-    source = "\n".join(cell.source for cell in cells)
     missing = {
         ast.unparse(node)
-        for node in ast.walk(ast.parse(source))
+        for node in ast.walk(ast.parse(code(path)))
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
         if isinstance(module := namespace.get(node.value.id), ModuleType)
         if module.__name__.startswith("biasvar") and not hasattr(module, node.attr)
