@@ -122,6 +122,21 @@ def test_long_and_deep_models_work():
     assert parse("(" * 3000 + "a" + "+1)" * 3000, ["a"]).predict([[1.0]])[0] == 3001
 
 
+@given(st.lists(st.tuples(st.sampled_from("+-*"), st.integers(0), st.integers(0)), max_size=8))
+def test_a_part_that_is_repeated_has_its_value_in_every_place(joins):
+    X = np.random.default_rng(0).uniform(-1, 1, (20_000, 2))  # more than one block of rows
+    parts = [("a", X[:, 0]), ("b", X[:, 1]), ("1.0", np.ones(len(X))), ("0", np.zeros(len(X)))]
+    for sign, *places in joins:
+        (left, x), (right, y) = (parts[-1 - place % len(parts)] for place in places)
+        parts.append((f"({left} {sign} {right})", {"+": x + y, "-": x - y, "*": x * y}[sign]))
+    text, expected = parts[-1]
+    np.testing.assert_array_equal(parse(text, ["a", "b"]).predict(X), expected)
+
+
+def test_a_zero_keeps_its_sign():
+    assert parse("atan(a/0.0) - atan(a/-0.0)", ["a"]).predict([[1.0]])[0] == math.pi
+
+
 def test_sympy_does_not_work_out_a_tower_of_powers():
     assert parse("9**9**9**9", ["a"]).to_sympy() == sympy.oo
 

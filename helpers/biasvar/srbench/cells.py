@@ -105,10 +105,10 @@ def _terms(errors: Floats, prefix: str) -> dict[str, float]:
 
 def _measure(predictions: Floats, truth: Floats, rng: np.random.Generator) -> dict[str, float]:
     spread = float(truth.std())
-    shared = audit.defined(predictions).all(axis=0)
+    shared, predictions = audit.where_all_defined(predictions)
     if not shared.any():
         raise ValueError("the models of one cell are finite at no common point")
-    errors = predictions[:, shared] - truth[shared]
+    errors = predictions - truth[shared]
     parts = decompose(errors, np.zeros(errors.shape[1]))
     total = parts.point_error.sum()
     # Random signs keep every model's error and make the true bias zero.
@@ -134,6 +134,5 @@ def _measure(predictions: Floats, truth: Floats, rng: np.random.Generator) -> di
 
 def _resample(models: Sequence[Model], problem: Problem, n: int, seed: int) -> dict[str, float]:
     X, truth = points(problem, n, seed, protocol.RESAMPLE)
-    predictions = np.array([model.predict(X) for model in models])
-    shared = audit.defined(predictions).all(axis=0)
-    return _terms(predictions[:, shared] - truth[shared], "resampled_") if shared.any() else {}
+    shared, predictions = audit.where_all_defined(np.array([model.predict(X) for model in models]))
+    return _terms(predictions - truth[shared], "resampled_") if shared.any() else {}

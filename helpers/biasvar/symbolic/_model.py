@@ -2,16 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from biasvar.symbolic._dialects import Dialect
-from biasvar.symbolic._operators import ADD, SUB, Node, Operator
+from biasvar.symbolic._evaluate import Step, evaluate, plan
+from biasvar.symbolic._operators import ADD, SUB, Node
 
 if TYPE_CHECKING:
     import sympy
+
+_BLOCK = 16_384
+"""Rows at a time, so that the parts of a long formula take little memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +42,11 @@ class Model:
         infinite.
         """
         columns = self._columns(X)
-        stack: list[Any] = []
-        with np.errstate(all="ignore"):
-            for node in self._program:
-                if type(node) is not Operator:
-                    stack.append(columns[node] if type(node) is int else np.float64(node))  # type: ignore[arg-type]
-                elif len(node.slopes) == 1:
-                    stack[-1] = node.value(stack[-1])
-                else:
-                    stack[-len(node.slopes) :] = [node.value(*stack[-len(node.slopes) :])]
-        return self._finish(stack[0], columns.shape[1])
+        values = np.empty(columns.shape[1])
+        for start in range(0, len(values), _BLOCK):
+            block = columns[:, start : start + _BLOCK]
+            values[start : start + _BLOCK] = evaluate(self._steps, block)
+        return self._finish(values, len(values))
 
     def to_sympy(self) -> "sympy.Expr":
         """The same function in SymPy, with each protected operator spelt out."""
@@ -55,6 +55,10 @@ class Model:
         return to_sympy(
             self._program, self._literals, self.variables, self._dialect.fallback, self._fill()
         )
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return plan(self._program)
 
     def _columns(self, X: ArrayLike) -> NDArray[np.float64]:
         rows = np.asarray(X, dtype=float)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from biasvar.symbolic._model import Model
 
@@ -88,6 +89,7 @@ def _factor(part: tuple[str, int]) -> str:
     return _bracket(part, _ATOM if part[0].startswith("-") else _PRODUCT)
 
 
+@lru_cache(maxsize=256)
 def _variable(name: str) -> str:
     stem, index = re.findall(r"([^\W\d_]*)_?(.*)", name)[0]
     if re.fullmatch(_GREEK, stem):

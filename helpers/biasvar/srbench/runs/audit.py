@@ -40,10 +40,17 @@ def defined(predictions: Floats) -> NDArray[np.bool_]:
     return np.abs(predictions) < 1e140
 
 
+def where_all_defined(predictions: Floats) -> tuple[NDArray[np.bool_], Floats]:
+    """The points at which all ``predictions`` (models, points) are defined, and those there."""
+    shared = np.asarray(defined(predictions).all(axis=0))
+    # A mask as an index would give the transposed layout, on which sums are several times slower.
+    return shared, predictions if shared.all() else predictions.compress(shared, axis=1)
+
+
 def usable(good: NDArray[np.bool_]) -> Any:
     """Per model, from ``defined``: whether it is undefined at no more than 1% of the points."""
     # Counted, because 1 - 0.99 is over 0.01 in floating point.
-    return np.count_nonzero(~good, axis=-1) <= MAX_UNDEFINED * good.shape[-1]
+    return (~good).sum(axis=-1) <= MAX_UNDEFINED * good.shape[-1]
 
 
 def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) -> dict[str, Any]:
@@ -60,7 +67,8 @@ def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) 
     constants: dict[int, float] = {}
     if (
         np.isfinite(reported)
-        and np.partition(squares, kept - 1)[:kept].mean() > (MISS * target) ** 2
+        and printed > MISS * target
+        and (np.partition(squares, kept - 1)[:kept].mean() > (MISS * target) ** 2)
     ):
         constants = retune(model, X[:TUNING_POINTS], y[:TUNING_POINTS], target)
     if constants:
@@ -81,6 +89,8 @@ def audit(model: Model, mse_test: float, X: Floats, y: Floats, same_rows: bool) 
 def _squared_errors(model: Model, X: Floats, y: Floats) -> Floats:
     predictions = model.predict(X)
     good = defined(predictions)
+    if good.all():
+        return (predictions - y) ** 2
     if not usable(good):
         return np.full(len(y), np.inf)
     return (predictions[good] - y[good]) ** 2

@@ -93,7 +93,7 @@ def _path(source: str) -> Path:
 
 def tidy(raw: pd.DataFrame) -> pd.DataFrame:
     """Give the columns of ``readers.read`` their types and usual spellings, and mark bad rows."""
-    text = raw.astype(object).map(lambda cell: "" if pd.isna(cell) is True else str(cell).strip())
+    text = raw.astype(object).where(raw.notna(), "").map(lambda cell: str(cell).strip())
     numbers = text[list(_NUMBERS)].apply(pd.to_numeric, errors="coerce").astype(float)
     problems = {name.lower(): name for name in load_problems()}
     runs = text[["source", "row"]].assign(
