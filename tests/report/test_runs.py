@@ -11,7 +11,9 @@ import nbformat
 import pytest
 
 from biasvar._paths import ROOT
+from biasvar.report.execution import execute
 from biasvar.report.refresh import refresh
+from biasvar.report.selection import find, plan
 
 
 def files(folder):
@@ -152,6 +154,24 @@ def test_the_kernel_is_this_interpreter_whatever_is_installed(
     spec.write_text(json.dumps({"argv": ["false"], "display_name": "Other", "language": "python"}))
     path = write_notebook(tmp_path / "n.ipynb", f"import sys\nassert sys.prefix == {sys.prefix!r}")
     assert "n: done" in biasvar("report", path, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(("workers", "offered"), [(1, []), (2, [["a"]])])
+def test_spare_work_gets_the_good_runs_while_the_last_one_goes_on(
+    workers, offered, write_notebook, tmp_path
+):
+    done, seen = tmp_path / "spare", []
+    wait = f"import os, time\nwhile not os.path.exists({str(done)!r}):\n    time.sleep(0.05)"
+    sources = {"a": "1", "b": wait if offered else "2", "c": "1/0"}
+    paths = [str(write_notebook(tmp_path / f"{n}.ipynb", source)) for n, source in sources.items()]
+
+    def spare(runs):
+        seen.append([run.name for run in runs])
+        done.touch()
+
+    runs = execute(plan(find(paths), {}), tmp_path / "scratch", workers, spare=spare)
+    assert seen == offered
+    assert [bool(run.failure) for run in runs] == [False, False, True]
 
 
 def test_refreshing_twice_changes_nothing(lesson, tmp_path):

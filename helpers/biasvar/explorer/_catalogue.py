@@ -60,7 +60,7 @@ def write(source: Sequence[str], points: int, seed: int, folder: Path, n_jobs: i
     shown = set(cells["dataset"])
     problems = [problem for name, problem in load_problems().items() if name in shown]
 
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     by_problem = [table.groupby("dataset").get_group for table in (cells, runs)]
     # Starting processes takes longer than a few thousand models do.
     joblib.Parallel(n_jobs if len(runs) > 5000 else 1)(

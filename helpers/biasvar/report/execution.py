@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -23,6 +23,8 @@ from biasvar.report.selection import Job
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _LONGEST_SOCKET_PATH = 90
+# Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 @dataclass
@@ -36,25 +38,39 @@ class Run:
     failure: str = ""
 
 
+Spare = Callable[[Sequence[Run]], object]
+
+
 def execute(
-    jobs: Sequence[Job], scratch: Path, workers: int, vector: bool | Literal["svg"] = False
+    jobs: Sequence[Job],
+    scratch: Path,
+    workers: int,
+    vector: bool | Literal["svg"] = False,
+    spare: Spare | None = None,
 ) -> list[Run]:
-    """Run every job in the user's working folder. ``workers=-1`` uses every core."""
+    """Run every job in the user's working folder. ``workers=-1`` uses every core.
+
+    ``spare`` is work for the first worker that has no notebook left. It gets the runs that have
+    succeeded by then, and is not called if all have ended.
+    """
     if workers == 0 or workers < -1:
         raise ValueError(f"--jobs must be 1 or more, or -1 for every core, not {workers}")
     workers = min(joblib.cpu_count() if workers == -1 else workers, len(jobs))
     # Notebooks that each start a thread per core would only slow one another down.
     environment = {"OMP_NUM_THREADS": "1"} if workers > 1 else {}
+    environment |= _KEEP_MEMORY
     environment |= {**os.environ, "BIASVAR_VECTOR": "pdf" if vector is True else vector or ""}
     # One notebook may run several times, with different parameters.
     homes = (scratch.resolve() / str(i) for i in count())
     runs = [Run(job.name, job.notebook, next(homes) / job.name) for job in jobs]
-    asyncio.run(_run_all(runs, workers, environment))
+    asyncio.run(_run_all(runs, workers, environment, spare))
     return runs
 
 
-async def _run_all(runs: Sequence[Run], workers: int, environment: Mapping[str, str]) -> None:
-    slots = asyncio.Semaphore(workers)
+async def _run_all(
+    runs: Sequence[Run], workers: int, environment: Mapping[str, str], spare: Spare | None
+) -> None:
+    slots, ended = asyncio.Semaphore(workers), set()
     cells = sum(cell.cell_type == "code" for run in runs for cell in run.notebook.cells)
 
     async def one(run: Run, bar: tqdm) -> None:
@@ -62,13 +78,22 @@ async def _run_all(runs: Sequence[Run], workers: int, environment: Mapping[str, 
             bar.write(f"{run.name}: running", file=sys.stderr)
             began = time.monotonic()
             await _run(run, environment, bar)
+            ended.add(run.folder)
             outcome = "FAILED" if run.failure else "done"
             bar.write(f"{run.name}: {outcome} in {time.monotonic() - began:.0f} s", file=sys.stderr)
+
+    async def last(work: Spare) -> None:
+        async with slots:
+            if len(ended) < len(runs):
+                good = [run for run in runs if run.folder in ended and not run.failure]
+                await asyncio.to_thread(work, good)
 
     with tqdm(total=cells, unit="cell", disable=None, leave=False) as bar:
         async with asyncio.TaskGroup() as group:
             for run in runs:
                 group.create_task(one(run, bar))
+            if spare:
+                group.create_task(last(spare))
 
 
 async def _run(run: Run, environment: Mapping[str, str], bar: tqdm) -> None:

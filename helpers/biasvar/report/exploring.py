@@ -4,6 +4,7 @@ import ast
 import gzip
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,10 +32,17 @@ def prepare(runs: Sequence[Run], workers: int) -> Path | None:
             from biasvar import explorer
 
             data = run.folder.with_name(f".{NAME}")
-            catalogue = explorer.write(*study, data, workers)
-            folder.write(data / _CATALOGUE, json.dumps(asdict(catalogue)))
+            if not (data / _CATALOGUE).exists():
+                catalogue = explorer.write(*study, data, workers)
+                folder.write(data / _CATALOGUE, json.dumps(asdict(catalogue)))
             return data
     return None
+
+
+def prepare_early(workers: int, runs: Sequence[Run]) -> None:
+    """While other notebooks still run. A failure is left for ``prepare`` to meet and report."""
+    with suppress(ValueError):
+        prepare(runs, workers)
 
 
 def read_catalogue(out: Path) -> "Catalogue | None":

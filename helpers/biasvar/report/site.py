@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -38,7 +39,8 @@ def build(jobs: Sequence[Job], out: Path, workers: int = -1, solutions: bool = T
         raise ValueError(f"a notebook called {name} would replace the site's {name}; rename it")
     students.check_folder(out, solutions)
     with folder.scratch(out) as scratch:
-        return publish(execute(jobs, scratch, workers, vector="svg"), out, solutions, workers)
+        runs = execute(jobs, scratch, workers, "svg", partial(exploring.prepare_early, workers))
+        return publish(runs, out, solutions, workers)
 
 
 def publish(runs: Sequence[Run], out: Path, solutions: bool = True, workers: int = -1) -> list[str]:
