@@ -56,6 +56,20 @@ def test_a_budget_is_chosen_and_ones_own_runs_stay_beside_it(save):
         at("huge")
 
 
+@pytest.mark.parametrize(
+    ("algorithm", "budget", "time"),
+    [
+        ("AFP", "small", "about a second"),
+        ("AFP", "medium", "about eight seconds"),
+        ("mine", "small", None),
+        ("mine", "large", None),
+    ],
+)
+def test_only_a_built_in_algorithms_budget_says_how_long_it_took(algorithm, budget, time, save):
+    caveat = load_study(save("runs.csv", (algorithm, budget, 1, 500)), points=200).caveat
+    assert time in caveat if time else caveat == ""
+
+
 def test_budgets_are_ordered_by_size():
     order = ["", "0.5", "small", "2", "medium", "10", "large", "100", "srbench"]
     assert budgets.in_order(sorted(order)) == order

@@ -197,10 +197,10 @@ def test_notebook_11_refuses_a_single_budget(tmp_path, monkeypatch):
 
 
 def test_a_parameter_opens_any_problem(tmp_path, monkeypatch):
-    runs(["mine"], 3, [0, 0.1], 2).assign(budget="small").to_csv(tmp_path / "runs.csv", index=False)
+    runs(["FFX"], 3, [0, 0.1], 2).assign(budget="small").to_csv(tmp_path / "runs.csv", index=False)
     given = {"source": [str(tmp_path / "runs.csv")], "points": 200}
     said = run("06", monkeypatch, **given, problem=PROBLEMS[2].name, noise=0.0)
-    assert f"mine on {PROBLEMS[2].name}, {PROBLEMS[2].formula}, at noise 0." in said
+    assert f"FFX on {PROBLEMS[2].name}, {PROBLEMS[2].formula}, at noise 0." in said
     assert "not SRBench's result" in said
     with pytest.raises(ValueError, match="the nearest: feynman"):
         run("06", monkeypatch, **given, problem="feynman_I_6_3")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from biasvar.srbench import cache, cells, protocol
 from biasvar.srbench.problems import load_problems
 from biasvar.srbench.runs import audit, budgets, sources
-from biasvar.symbolic import Model
+from biasvar.symbolic import DIALECTS, Model
 
 MIN_POINTS, MAX_POINTS = 200, 1_000_000
 
@@ -45,11 +45,14 @@ class Study:
 
     @property
     def caveat(self) -> str:
-        """A warning to show with runs at biasvar's own budgets; empty for any others."""
+        """A warning to show with built-in algorithms at their named budgets; else empty."""
+        # A method file calls its own settings `small` too, however long they take.
+        built_in = self.runs["algorithm"].str.replace(r" \(.*", "", regex=True).isin(list(DIALECTS))
+        named = set(self.runs.loc[built_in, "budget"])
         for budget, time in {"large": "a minute", "medium": "eight seconds"}.items():
-            if budget in self.budgets:
+            if budget in named:
                 return LONGER_BUDGET.format(time)
-        return SMALL_BUDGET if "small" in self.budgets else ""
+        return SMALL_BUDGET if "small" in named else ""
 
     @property
     def budgets(self) -> list[str]:
@@ -125,9 +128,8 @@ class Study:
         """One cell's points, its predictions (models, points) and the truth."""
         models = self.models(algorithm, dataset, target_noise)
         X, truth = cells.points(load_problems()[dataset], self.points, self.seed, protocol.STUDY)
-        stack = np.array([model.predict(X) for model in models])
-        shared = audit.defined(stack).all(axis=0)
-        return X[shared], stack[:, shared], truth[shared]
+        shared, stack = audit.where_all_defined(np.array([model.predict(X) for model in models]))
+        return X[shared], stack, truth[shared]
 
 
 def load_study(

@@ -1,5 +1,6 @@
 """Figures of the ladder: what a longer search does to each algorithm."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from biasvar.plots import theme
 from biasvar.plots.marks import stand_for
 from biasvar.plots.moving import Axis, Layer, Moving, Panel, View
 from biasvar.plots.study import _layout
+from biasvar.symbolic import DIALECTS
 
 _TEN = ("blue", "orange", "green", "red", "purple", "brown", "pink", "gray", "olive", "cyan")
 
@@ -136,7 +138,7 @@ def against_seconds(paths: pd.DataFrame) -> Figure:
     title = "Error, size and the share of variance against the time of a fit"
     fig, axes = theme.figure(title, 3, 1, height=8, sharex=True)
     styles, order = _rung_styles(list(paths["budget"].cat.categories)), _best_first(timed)
-    seconds, colours = timed["cpu_seconds"], _colours(len(order))
+    seconds, colours = timed["cpu_seconds"], _colours(order)
     axes[0].set(xscale="log", xlim=(seconds.min() / 1.3, seconds.max() * 1.1))
     axes[-1].set_xlabel("CPU seconds of a fit")
     axes[-1].xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=99))
@@ -160,8 +162,12 @@ def against_seconds(paths: pd.DataFrame) -> Figure:
     return fig
 
 
-def _colours(n: int) -> list[str]:
-    return [f"tab:{_TEN[place % len(_TEN)]}" for place in range(n)]
+def _colours(algorithms: Sequence[str]) -> list[str]:
+    """By name, so that the figures of a page agree. A user's algorithms take what is left."""
+    known = dict(zip((name for name in DIALECTS if name != "plain"), itertools.cycle(_TEN)))
+    free = [colour for colour in _TEN if colour not in map(known.get, algorithms)]
+    known |= zip(sorted(set(algorithms) - set(known)), itertools.cycle(free + list(_TEN)))
+    return [f"tab:{known[name]}" for name in algorithms]
 
 
 def _name_at_the_right(ax: Any, ends: pd.DataFrame) -> None:
@@ -184,7 +190,9 @@ def order_by_budget(both: pd.DataFrame) -> Figure:
     title = "The order of the algorithms at each budget, and in SRBench"
     fig, ax = theme.figure(title, height=1.2 + 0.3 * len(ranks))
     box = {"fc": "w", "lw": 0, "pad": 1.5}
-    for (algorithm, own), colour in zip(places.iterrows(), _colours(len(places)), strict=True):
+    for (algorithm, own), colour in zip(
+        places.iterrows(), _colours(list(places.index)), strict=True
+    ):
         ax.plot(own.to_numpy(), linewidth=1.2, color=colour)
         for column, place in enumerate(own):
             if not np.isnan(place):

@@ -1,6 +1,8 @@
 """One long search, or several short ones on the same training set?"""
 
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,30 +35,35 @@ def against_one_long_run(ladder: Study, restarts: Study, ways: Mapping[str, Way]
     The long run is on the ladder's next rung, and had the same training set. Where a cell has
     several such sets, it gives their median. ``seconds`` is the ratio of the two CPU times.
     """
-    long, short = (s.runs[s.runs["status"].isin(audit.USED)] for s in (ladder, restarts))
-    order, on = in_order([*long["budget"], *short["budget"]]), [*CELL, "random_state"]
-    rungs = dict(list(long.groupby(on)))
     problems, rows = load_problems(), []
-    for (*key, budget), runs in short.groupby([*on, "budget"]):
-        others = rungs.get(tuple(key), long[:0])
-        above = others[others["budget"].map(order.index) > order.index(budget)]
-        if len(runs) < 2 or above.empty or runs["mse_train"].isna().any():
-            continue
-        one = above.loc[above["budget"].map(order.index).idxmin()]
-        problem = problems[one["dataset"]]
+    for long, runs in _rivals(ladder, restarts):
+        problem = problems[long["dataset"]]
         X, truth = points(problem, ladder.points, ladder.seed, protocol.STUDY)
-        stack = np.array(
-            [audit.read_model(run, problem).predict(X) for run in (one, *runs.itertuples())]
-        )
-        shared = audit.defined(stack).all(axis=0)
-        stack, truth = stack[:, shared], truth[shared]
+        models = [audit.read_model(run, problem) for run in (long, *runs.itertuples())]
+        shared, stack = audit.where_all_defined(np.array([model.predict(X) for model in models]))
+        truth = truth[shared]
         combined = [way(stack[1:], runs["mse_train"].to_numpy(float)) for way in ways.values()]
         errors = np.sqrt(np.mean((np.array([stack[0], *combined]) - truth) ** 2, axis=1))
         errors = np.maximum(errors, audit.EXACT * truth.std())
-        seconds = runs["process_time"].sum(skipna=False) / np.float64(one["process_time"])
+        seconds = runs["process_time"].sum(skipna=False) / np.float64(long["process_time"])
         ratios = without_round_off([seconds, *errors[1:] / errors[0]])
-        rows.append((*key[:3], budget, one["budget"], len(runs), *ratios))
+        rungs = runs["budget"].iloc[0], long["budget"]
+        rows.append((*(long[column] for column in CELL), *rungs, len(runs), *ratios))
     cell = [*CELL, "short", "long"]
     table = pd.DataFrame(rows, columns=[*cell, "searches", "seconds", *ways])
-    highest = table.groupby("algorithm")["short"].transform(lambda own: in_order(own)[-1])
-    return table[table["short"] == highest].groupby(cell, as_index=False).median()
+    return table.groupby(cell, as_index=False).median()
+
+
+def _rivals(ladder: Study, restarts: Study) -> list[tuple["pd.Series[Any]", pd.DataFrame]]:
+    """A long run and the short ones on its training set, at each algorithm's highest such rung."""
+    long, short = (s.runs[s.runs["status"].isin(audit.USED)] for s in (ladder, restarts))
+    order, on = in_order([*long["budget"], *short["budget"]]), [*CELL, "random_state"]
+    long = long.assign(rung=long["budget"].map(order.index)).sort_values("rung", kind="stable")
+    by_set, found = dict(list(long.groupby(on))), []
+    for (*key, budget), runs in short.groupby([*on, "budget"]):
+        others, rung = by_set.get(tuple(key), long[:0]), order.index(budget)
+        above = others[others["rung"] > rung]
+        if len(runs) > 1 and len(above) and runs["mse_train"].notna().all():
+            found.append((rung, above.iloc[0], runs))
+    highest = {one["algorithm"]: rung for rung, one, _ in sorted(found, key=itemgetter(0))}
+    return [(one, runs) for rung, one, runs in found if rung == highest[one["algorithm"]]]

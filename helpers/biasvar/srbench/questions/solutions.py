@@ -1,6 +1,7 @@
 """Did a run find the true formula? docs/ladder.md has the definition."""
 
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import sympy
 
 from biasvar.srbench import protocol
-from biasvar.srbench.cells import CELL
+from biasvar.srbench.cells import CELL, points
 from biasvar.srbench.problems import Problem, load_problems
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.intervals import Floats
@@ -33,15 +34,14 @@ class Found(NamedTuple):
 @np.errstate(all="ignore")
 def found(model: Model, problem: Problem, seed: int = 0) -> Found:
     """Compare a model with the true formula, as printed and with constants of three decimals."""
-    X = problem.sample(_POINTS, (seed, protocol.AUDIT))
-    values, truth = model.predict(X), problem.truth(X)
+    X, truth = points(problem, _POINTS, seed, protocol.AUDIT)
+    values = model.predict(X)
     if not (np.mean((values - truth) ** 2) < truth.var() / 2):
         return Found(False, False)
     pairs = [(values, truth)]
     if _off_line(values, truth) < _WORTH_ROUNDING:
         with suppress(ValueError):
-            formula = parse(problem.formula, problem.variables)
-            pairs.append((_rounded(model).predict(X), _rounded(formula).predict(X)))
+            pairs.append((_rounded(model).predict(X), _rounded_truth(problem).predict(X)))
     pairs = [(f, y) for f, y in pairs if f.std() > 0 and y.std() > 0]
     solved = any(
         (f - y).std() < _CONSTANT * y.std() or (f / y).std() < _CONSTANT * abs((f / y).mean())
@@ -62,6 +62,11 @@ def _rounded(model: Model) -> Model:
         number: sympy.Float(value) if value else sympy.S.Zero for number, value in short.items()
     }
     return parse(str(expression.xreplace(exact)), model.variables)
+
+
+@cache
+def _rounded_truth(problem: Problem) -> Model:
+    return _rounded(parse(problem.formula, problem.variables))
 
 
 def with_solutions(study: Study, cells: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from biasvar.notebook import portion as portion
 from biasvar.srbench.stats.intervals import MIN_PROBLEMS
 from biasvar.srbench.stats.measures import MIN_RUNS
 
@@ -23,16 +24,6 @@ def number(value: float, spec: str = "") -> str:
     if not spec and 9.95 <= abs(value) < 1e9:
         return f"{float(f'{value:.2g}'):,.0f}"
     return format(value, spec or "#.2g").replace("-", "−")
-
-
-def portion(share: float, decimals: int = 0) -> str:
-    """A share of things that were counted. It reads 100% only for all, and 0% only for none."""
-    step, spec = 10.0 ** -(decimals + 2), f".{decimals}%"
-    if 0 < share <= step / 2:
-        return f"under {step:{spec}}"
-    if 1 - step / 2 <= share < 1:
-        return f"over {1 - step:{spec}}"
-    return format(share, spec)
 
 
 def span(estimate: Any, spec: str = "", bounds: Iterable[float] = (0,)) -> str:
