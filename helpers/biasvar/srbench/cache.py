@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import filelock
@@ -65,17 +67,21 @@ def compute(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The audit columns of each run, and the cells. A process holds one cell at a time."""
     problems = load_problems()
+    groups: dict[tuple[str, str, float, str], dict[Any, SimpleNamespace]] = defaultdict(dict)
+    # Plain records: to cut out, send and read a small table for each cell costs a tenth more.
+    for index, record in zip(runs.index, runs.to_dict("records"), strict=True):
+        run = SimpleNamespace(**record)
+        groups[run.dataset, run.algorithm, run.target_noise, run.budget][index] = run
     # By problem first, so that neighbouring cells share their points.
-    groups = runs.groupby(["dataset", "algorithm", "target_noise", "budget"])
     work = (
-        joblib.delayed(cells.study_cell)(group, problems[key[0]], points, seed)
-        for key, group in groups
+        joblib.delayed(cells.study_cell)(groups[key], problems[key[0]], points, seed)
+        for key in sorted(groups)
     )
     # Starting processes takes longer than a few cells do.
     results = joblib.Parallel(n_jobs if len(runs) > 300 else 1, return_as="generator")(work)
     audited: dict[Any, dict[str, Any]] = {}
     rows = []
-    for audits, row in tqdm(results, total=groups.ngroups, unit="cell", disable=None):
+    for audits, row in tqdm(results, total=len(groups), unit="cell", disable=None):
         audited |= audits
         rows += [row] if row else []
     frame = pd.DataFrame(list(audited.values()), index=list(audited), columns=cells.AUDIT_COLUMNS)

@@ -1,12 +1,11 @@
 """The decomposition of one cell: the models of one algorithm, problem, noise and budget."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from biasvar.decomposition import decompose
@@ -45,14 +44,14 @@ def points(problem: Problem, n: int, seed: int, stream: int) -> tuple[Floats, Fl
 
 
 def study_cell(
-    runs: pd.DataFrame, problem: Problem, n_points: int, seed: int
+    runs: Mapping[Any, Any], problem: Problem, n_points: int, seed: int
 ) -> tuple[dict[Any, dict[str, Any]], dict[str, Any] | None]:
-    """The audit of each run, by its index, and the cell's row if any of its models is usable."""
+    """The audit of each run, by its key, and the cell's row if any of its models is usable."""
     X, truth = points(problem, n_points, seed, protocol.STUDY)
     audited, models, predictions = {}, {}, []
-    for run in runs.itertuples():
+    for key, run in runs.items():
         model, result = _audit(run, problem, seed)
-        audited[run.Index] = result
+        audited[key] = result
         if model is None:
             continue
         values = model.predict(X)
@@ -61,23 +60,29 @@ def study_cell(
             detail = f"at {(~good).sum():,} of {len(X):,} points"
             result |= {"status": "non-finite", "detail": detail}
         else:
-            models[run.Index] = model
+            models[key] = model
             predictions.append(values)
     if not models:
         return audited, None
-    used = runs.loc[list(models)]
-    sizes = pd.Series([model.size for model in models.values()], used.index, dtype=float)
-    row = used.iloc[0][[*CELL, "budget"]].to_dict() | {
-        "cpu_seconds": used["process_time"].dropna().median(),
+    used = [runs[key] for key in models]
+    seconds, sizes, mse = np.array([(r.process_time, r.model_size, r.mse_test) for r in used]).T
+    nodes = np.array([model.size for model in models.values()], float)
+    row = {column: getattr(used[0], column) for column in (*CELL, "budget")} | {
+        "cpu_seconds": _median(seconds),
         "n_models": len(models),
-        "model_size": used["model_size"].fillna(sizes).median(),
-        "node_count": sizes.median(),
-        "reported_error": used["mse_test"].mean(skipna=False),
-        "reported_median_rmse": np.sqrt(used["mse_test"].dropna()).median(),
+        "model_size": _median(np.where(np.isnan(sizes), nodes, sizes)),
+        "node_count": _median(nodes),
+        "reported_error": mse.mean(),
+        "reported_median_rmse": _median(np.sqrt(mse)),
     }
     rng = np.random.default_rng([seed, zlib.crc32(repr([row[key] for key in CELL]).encode())])
     row |= _measure(np.array(predictions), truth, rng)
     return audited, row | _resample(list(models.values()), problem, n_points, seed)
+
+
+def _median(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else np.nan
 
 
 def _audit(run: Any, problem: Problem, seed: int) -> tuple[Model | None, dict[str, Any]]:

@@ -1,57 +1,63 @@
 """A program's values. A part that it repeats, as FFX does its hinges, is computed once."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biasvar.symbolic._operators import Node, Operator
 
-Step = tuple[Node, Sequence[int], list[int]]
-"""A node, the steps that give its arguments, and those whose values are not needed after it."""
-
 _REMEMBERED = 4096
 """Parts beyond this many are computed wherever they stand, which bounds the memory."""
 
 
-def plan(program: Sequence[Node]) -> list[Step]:
-    steps: list[Step] = []
+class Plan(NamedTuple):
+    """A program's distinct parts, in order. Flat lists spare the garbage collector."""
+
+    nodes: list[Node]
+    arguments: list[tuple[int, ...]]
+    last_use: list[int]
+
+
+def plan(program: Sequence[Node]) -> Plan:
+    nodes, arguments_of, last_use = parts = Plan([], [], [])
     known: dict[object, int] = {}
-    last_use: dict[int, int] = {}
     stack: list[int] = []
     for node in program:
-        arguments: Sequence[int] = ()
+        arguments: tuple[int, ...] = ()
         if type(node) is Operator:
-            arguments = stack[-len(node.slopes) :]
-            del stack[-len(node.slopes) :]
-            key: object = (node, *arguments)
+            arguments = tuple(stack[-len(node.slopes) :])
+            del stack[-len(arguments) :]
+            key: object = (id(node), arguments)
         else:
             # As numbers, the constant 1.0 would equal column 1, and -0.0 would equal 0.0.
             key = node.hex() if isinstance(node, float) else node
         place = known.get(key)
         if place is None:
-            place = len(steps)
-            steps.append((node, arguments, []))
+            place = len(nodes)
+            nodes.append(node)
+            arguments_of.append(arguments)
+            last_use.append(-1)
             for argument in arguments:
                 last_use[argument] = place
             if place < _REMEMBERED:
                 known[key] = place
         stack.append(place)
-    for argument, place in last_use.items():
-        steps[place][2].append(argument)
-    return steps
+    return parts
 
 
 @np.errstate(all="ignore")
-def evaluate(steps: Sequence[Step], columns: NDArray[np.float64]) -> Any:
+def evaluate(parts: Plan, columns: NDArray[np.float64]) -> Any:
     """An array, or one number if the program has no variable."""
+    nodes, arguments_of, last_use = parts
     values: list[Any] = []
-    for node, arguments, spent in steps:
+    for place, (node, arguments) in enumerate(zip(nodes, arguments_of, strict=True)):
         if type(node) is Operator:
-            values.append(node.value(*[values[place] for place in arguments]))
-            for place in spent:
-                values[place] = None
+            values.append(node.value(*[values[argument] for argument in arguments]))
+            for argument in arguments:
+                if last_use[argument] == place:
+                    values[argument] = None
         else:
             values.append(columns[node] if type(node) is int else np.float64(node))  # type: ignore[arg-type]
     return values[-1]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from biasvar.symbolic._dialects import Dialect
-from biasvar.symbolic._evaluate import Step, evaluate, plan
+from biasvar.symbolic._evaluate import Plan, evaluate, plan
 from biasvar.symbolic._operators import ADD, SUB, Node
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Model:
         )
 
     @cached_property
-    def _steps(self) -> list[Step]:
+    def _steps(self) -> Plan:
         return plan(self._program)
 
     def _columns(self, X: ArrayLike) -> NDArray[np.float64]:

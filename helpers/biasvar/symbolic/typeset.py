@@ -26,12 +26,13 @@ def latex(model: Model, digits: int = 3, longest: int = 60) -> str:
         elif isinstance(node, float):
             stack.append((*_constant(node, place in model._literals, digits), 1))
         else:
-            arguments = [stack.pop() for _ in node.slopes][::-1]
+            arguments = stack[-len(node.slopes) :]
+            del stack[-len(node.slopes) :]
             if len(arguments) == 3 and sum(size for _, _, size in arguments) >= longest:
                 arguments = [
                     a if a[2] < longest / 3 else (r"(\cdots)", _ATOM, 1) for a in arguments
                 ]
-            while sum(size for _, _, size in arguments) >= longest and len(arguments) == 2:
+            while len(arguments) == 2 and arguments[0][2] + arguments[1][2] >= longest:
                 if node.name in ("add", "sub") and arguments[1][2] < longest / 2:
                     kept = _bracket(arguments[0][:2], _SUM).removesuffix(r" + \cdots")
                     stack.append((kept + r" + \cdots", _SUM, longest - 1))
