@@ -169,6 +169,43 @@ def test_the_overview_shows_the_top_of_a_ladder(ladder, monkeypatch):
     assert "shows rungs at budget large (FFX: medium)." in run("00", monkeypatch, **ladder)
 
 
+def offsets_by_budget(offsets):
+    """Ten problems. ``offsets`` has a mean for each algorithm and budget, and the spread is one."""
+    rows = [
+        (algorithm, budget, problem.name, 0.1, f"{problem.formula} + {mean + step}", "plain")
+        for (algorithm, budget), mean in offsets.items()
+        for problem in PROBLEMS[:10]
+        for step in (-1, -1, 0, 1, 1)
+    ]
+    columns = ["algorithm", "budget", "dataset", "target_noise", "symbolic_model", "dialect"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def test_the_overview_says_whose_bias_was_the_budgets(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIASVAR_OUT", str(tmp_path))
+    means = {"learns": (3, 0.5), "stuck": (3, 3), "quick": (0.5, 0.5)}
+    offsets = {(a, b): m[i] for a, m in means.items() for i, b in enumerate(["small", "large"])}
+    offsets_by_budget(offsets).to_csv(tmp_path / "runs.csv", index=False)
+    said = run("00", monkeypatch, source=[str(tmp_path / "runs.csv")], points=200)
+    assert (
+        "At the highest budget, large, most of the error is variance for learns and quick" in said
+    )
+    assert "For learns, bias is the larger term at small and the smaller at large" in said
+    assert "more bias than variance learns, stuck stuck" in said
+    # The five steps have the sample variance 1 and the mean square 0.8.
+    expected = {key: (mean**2 - 1 / 5) / (mean**2 + 0.8) for key, mean in offsets.items()}
+    saved = pd.read_csv(tmp_path / "tables" / "00_shares_by_budget.csv")
+    assert saved.set_index(["algorithm", "budget"])["value"].to_dict() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("second", [("other", "small"), ("other", "large")])
+def test_the_overview_has_no_ladder_where_nobody_climbs(second, tmp_path, monkeypatch):
+    offsets_by_budget({("mine", "small"): 3, second: 1}).to_csv(tmp_path / "runs.csv", index=False)
+    said = run("00", monkeypatch, source=[str(tmp_path / "runs.csv")], points=200)
+    assert "From 100 models in 20 cells" in said
+    assert not re.search("highest budget|at each budget|ladder", said)
+
+
 @pytest.mark.parametrize(
     ("errors", "phrases"),
     [

@@ -14,14 +14,15 @@ from biasvar.plots import theme
 from biasvar.plots.marks import stand_for
 from biasvar.plots.moving import Axis, Layer, Moving, Panel, View
 from biasvar.plots.study import _layout
+from biasvar.srbench.runs import budgets
 from biasvar.symbolic import DIALECTS
 
 _TEN = ("blue", "orange", "green", "red", "purple", "brown", "pink", "gray", "olive", "cyan")
 
 
-def _rung_styles(budgets: Sequence[str]) -> dict[str, dict[str, Any]]:
+def _rung_styles(rungs: Sequence[str]) -> dict[str, dict[str, Any]]:
     """A higher rung is larger and darker."""
-    heights = np.linspace(0, 1, len(budgets)) if len(budgets) > 1 else [1.0]
+    heights = np.linspace(0, 1, len(rungs)) if len(rungs) > 1 else [1.0]
     return {
         name: {
             "marker": "o",
@@ -29,7 +30,7 @@ def _rung_styles(budgets: Sequence[str]) -> dict[str, dict[str, Any]]:
             "mfc": str(0.1 + 0.9 * (1 - up)),
             "mec": theme.INK,
         }
-        for name, up in zip(budgets, heights, strict=True)
+        for name, up in zip(rungs, heights, strict=True)
     }
 
 
@@ -78,6 +79,26 @@ def budget_paths(paths: pd.DataFrame) -> Figure:
         ax.autoscale(False)
         ax.axline((0.1, 0.1), (1, 1), color=theme.MUTED, linestyle=":", linewidth=0.8, zorder=0)
     _layout.label_edges(axes, "RMS bias / sd", "root of the\nvariance / sd")
+    _rung_legend(fig, styles)
+    return fig
+
+
+@_layout.or_blank
+def shares_by_budget(shares: pd.DataFrame) -> Figure:
+    """Medians of ``corrected_share`` by algorithm and budget: a row per algorithm."""
+    styles = _rung_styles(budgets.in_order(shares["budget"]))
+    order = list(shares.groupby("algorithm")["value"].last().sort_values(kind="stable").index[::-1])
+    title = "The share of each algorithm's error that is bias, as its search gets longer"
+    fig, ax = theme.figure(title, height=1.6 + 0.36 * len(order))
+    for (budget, style), shift in zip(styles.items(), _layout.offsets(len(styles)), strict=True):
+        rows = shares[shares["budget"] == budget]
+        heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+        drawn = rows[["value", "low", "high"]].clip(lower=0)
+        stand_for(_layout.whiskers(ax, drawn, heights, theme.BIAS, **style), rows)
+    ax.axvline(0.5, color=theme.INK, linestyle=":", linewidth=1)
+    ax.set(xlim=(-0.02, 1.02), xlabel="squared bias as a share of the error, in the median problem")
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    _layout.list_down(ax, [_layout.name(name) for name in order])
     _rung_legend(fig, styles)
     return fig
 

@@ -123,6 +123,10 @@ _CAPTION_AND_ALT = {
         "with 95% intervals, cut at the edge. Above the dotted line, variance is the larger term.",
         "A panel per algorithm, with a line through its bias and variance at each budget.",
     ),
+    "shares_by_budget": (
+        "Left of the dotted line, variance is the larger term. The lines are 95% intervals.",
+        "For each algorithm, a dot per budget at the share of its error that is bias.",
+    ),
     "terms_by_budget": (
         "Both terms of the median problem, with the best algorithm first.",
         "For each budget and algorithm, the RMS bias and the root of the variance.",

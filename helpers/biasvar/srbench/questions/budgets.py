@@ -22,6 +22,7 @@ __all__ = [
     "agreement",
     "beside_srbench",
     "changes",
+    "ladder_behind",
     "load_ladder",
     "paths",
     "rung_cells",
@@ -36,7 +37,24 @@ def load_ladder(source: sources.Source, points: int, seed: int) -> Study:
 
     Both terms depend on the number of models, so a rung with more seeds would differ by that too.
     """
-    runs = sources.load_runs(source)
+    return _on_shared_sets(sources.load_runs(source), points, seed)
+
+
+def ladder_behind(source: sources.Source, points: int, seed: int) -> Study | None:
+    """Our ladder for our own runs, and any other source if an algorithm climbs in it."""
+    items = sources.split(source)
+    runs = sources.load_runs("ladder" if "small-budget" in items else items)
+    if not _climbs(runs):
+        return None
+    ladder = _on_shared_sets(runs, points, seed)
+    return ladder if _climbs(rung_cells(ladder)) else None
+
+
+def _climbs(table: pd.DataFrame) -> bool:
+    return bool(table.groupby("algorithm")["budget"].nunique().gt(1).any())
+
+
+def _on_shared_sets(runs: pd.DataFrame, points: int, seed: int) -> Study:
     runs = runs[runs.groupby([*CELL, "budget"])["budget"].transform("size") >= MIN_RUNS]
     rungs, with_set = (
         runs.groupby(keys)["budget"].transform("nunique")
