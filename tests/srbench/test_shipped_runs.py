@@ -71,6 +71,15 @@ def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(fold
     assert setting.version in (DATA / "README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("folder", [one for one in LADDER if "/large/" not in one])
+def test_a_finished_rung_has_ten_seeds_and_eight_good_runs_in_most_cells(folder):
+    runs = pd.DataFrame(run_files.read(DATA / folder))
+    grid = itertools.product(list(PROBLEMS)[::6], range(10))
+    assert sorted(runs[["dataset", "random_state"]].itertuples(index=False)) == sorted(grid)
+    good = runs["failure"].isna() & np.isfinite(runs["mse_test"].astype(float))
+    assert (good.groupby(runs["dataset"]).sum() >= 8).mean() >= 0.9
+
+
 @pytest.mark.parametrize(("folder", "limit"), [("runs", 15e6), ("ladder", 10e6)])
 def test_the_runs_are_small_enough_to_ship(folder, limit):
     assert sum(path.stat().st_size for path in (DATA / folder).rglob("*.parquet")) < limit
