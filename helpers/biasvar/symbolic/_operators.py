@@ -24,6 +24,8 @@ class Operator:
     slopes: tuple[Function, ...]
     symbolic: Function
     domain: Function | None = None
+    unguarded: "Operator | None" = None
+    """The operator whose gaps this one fills."""
 
 
 Node = Operator | int | float
@@ -247,6 +249,7 @@ def protected_div(near_zero: Function) -> Operator:
             lambda a, b, y: _unless(near_zero(abs(b)), 0.0, -y / b),
         ),
         lambda s, a, b: s.Piecewise((1, near_zero(s.Abs(b))), (a / b, True)),
+        unguarded=DIV,
     )
 
 
@@ -257,6 +260,7 @@ def protected_log(near_zero: Function) -> Operator:
         lambda x: _unless(near_zero(abs(x)), 0.0, np.log(abs(x))),
         (lambda x, y: _unless(near_zero(abs(x)), 0.0, 1 / x),),
         lambda s, x: s.Piecewise((0, near_zero(s.Abs(x))), (s.log(s.Abs(x)), True)),
+        unguarded=FUNCTIONS["logabs"],
     )
 
 
@@ -267,6 +271,7 @@ def protected_inv(near_zero: Function) -> Operator:
         lambda x: _unless(near_zero(abs(x)), 0.0, np.divide(1, x)),
         (lambda x, y: -y * y,),
         lambda s, x: s.Piecewise((0, near_zero(s.Abs(x))), (1 / x, True)),
+        unguarded=FUNCTIONS["inv"],
     )
 
 
@@ -293,4 +298,6 @@ def finite_or(fill: float, operator: Operator) -> Operator:
         return s.Piecewise((result, operator.domain(s, *arguments)), (fill, True))
 
     slopes = tuple(map(flat_where_filled, operator.slopes))
-    return replace(operator, value=value, slopes=slopes, symbolic=symbolic, domain=None)
+    return replace(
+        operator, value=value, slopes=slopes, symbolic=symbolic, domain=None, unguarded=operator
+    )

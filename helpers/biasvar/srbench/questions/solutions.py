@@ -15,6 +15,7 @@ from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.intervals import Floats
 from biasvar.srbench.study import Study
 from biasvar.symbolic import Model, parse
+from biasvar.symbolic.guards import without_idle_guards
 
 __all__ = ["found", "rates", "with_solutions"]
 
@@ -41,7 +42,8 @@ def found(model: Model, problem: Problem, seed: int = 0) -> Found:
     pairs = [(values, truth)]
     if _off_line(values, truth) < _WORTH_ROUNDING:
         with suppress(ValueError):
-            pairs.append((_rounded(model).predict(X), _rounded_truth(problem).predict(X)))
+            rounded = _rounded(without_idle_guards(model, X))
+            pairs.append((rounded.predict(X), _rounded_truth(problem).predict(X)))
     pairs = [(f, y) for f, y in pairs if f.std() > 0 and y.std() > 0]
     solved = any(
         (f - y).std() < _CONSTANT * y.std() or (f / y).std() < _CONSTANT * abs((f / y).mean())
