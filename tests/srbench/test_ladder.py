@@ -1,11 +1,13 @@
 """The ladder's statistics, on runs whose terms are known in closed form."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import kendalltau
 
-from biasvar._paths import DATA
+from biasvar._paths import DATA, ROOT
 from biasvar.srbench import load_problems, load_study, stats
 from biasvar.srbench.questions import budgets, restarts, solutions
 from biasvar.symbolic import parse
@@ -127,6 +129,15 @@ def test_the_rate_of_solutions_is_the_share_of_runs(study_of):
     study = study_of([("a", "small", name, [0, 0, 1e6, 1e6, 1e6]) for name in NAMES])
     rates = solutions.rates(solutions.with_solutions(study, budgets.rung_cells(study)), 0)
     assert rates["value"].tolist() == pytest.approx([0.4, 0.4])
+
+
+def test_repeated_searches_are_credited_to_where_they_come_from(tmp_path, monkeypatch):
+    monkeypatch.setenv("BIASVAR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(restarts, "DATA", tmp_path)
+    for home in (tmp_path, tmp_path / "mine"):
+        shutil.copytree(ROOT / "tests/samples/format-1", home / "searches")
+    assert restarts.load_restarts(["ladder"], 200, 0).name == "biasvar's repeated searches"
+    assert restarts.load_restarts([str(tmp_path / "mine/searches")], 200, 0).name == "searches"
 
 
 def test_short_searches_meet_the_next_rung_on_their_own_training_set(study_of):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from biasvar._paths import NOTEBOOKS
+from biasvar._paths import DATA, NOTEBOOKS
 from biasvar.notebook import Page, _page
 from biasvar.srbench import load_problems
 from biasvar.srbench.questions import published
@@ -225,6 +225,30 @@ def test_notebook_11_stays_true(errors, phrases, tmp_path, monkeypatch):
     assert [phrase for phrase in phrases if phrase not in said] == []
     assert ("belongs to the budget" in said) == (errors[0] > errors[-1])
     assert not re.search(r"\b(nan|NaN|inf|None)\b", said)
+
+
+@pytest.mark.parametrize("factors", [(8, 2, 0.5), (2, 2, 2)])
+def test_notebook_11_says_who_lags_behind_srbench(factors, tmp_path, monkeypatch):
+    monkeypatch.setenv("BIASVAR_OUT", str(tmp_path))
+    theirs = pd.read_csv(DATA / "srbench_errors.csv").set_index("dataset")[:10]
+    gaps = {
+        (algorithm, budget): factor * more
+        for algorithm, factor in zip(("AFP", "Operon", "FFX"), factors, strict=True)
+        for budget, more in {"small": 3, "large": 1}.items()
+    }
+    rows = [
+        (algorithm, budget, name, 0.1, f"{load_problems()[name].formula} + {gap * error}", "plain")
+        for (algorithm, budget), gap in gaps.items()
+        for name, error in theirs[algorithm].items()
+    ]
+    columns = ["algorithm", "budget", "dataset", "target_noise", "symbolic_model", "dialect"]
+    pd.DataFrame(rows * 5, columns=columns).to_csv(tmp_path / "runs.csv", index=False)
+    source = [str(tmp_path / "runs.csv")]
+    said = run("11", monkeypatch, source=source, searches=source, points=200)
+    saved = pd.read_csv(tmp_path / "tables" / "11_gaps.csv").set_index(["algorithm", "budget"])
+    assert saved["value"].to_dict() == pytest.approx(gaps)
+    uneven = "At large, it is clearly wider than the median cell's for AFP, and clearly narrower"
+    assert (f"{uneven} for FFX." in said) == ("uneven" in said) == (factors[0] != factors[1])
 
 
 def test_notebook_11_refuses_a_single_budget(tmp_path, monkeypatch):

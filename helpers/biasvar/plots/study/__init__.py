@@ -4,6 +4,7 @@ from biasvar.plots.study._audit import reported_against_recomputed, rounding_eff
 from biasvar.plots.study._budgets import (
     against_seconds,
     budget_paths,
+    gap_by_budget,
     moving_budget,
     order_by_budget,
     shares_by_budget,
@@ -41,6 +42,7 @@ __all__ = [
     "by_training_set",
     "correlations",
     "critical_differences",
+    "gap_by_budget",
     "held_fixed",
     "inside_and_outside",
     "left_out",

@@ -44,6 +44,18 @@ def _rung_dots(ax: Any, rows: pd.DataFrame, styles: dict[str, dict[str, Any]]) -
         stand_for(ax.plot(row["across"], row["up"], **styles[str(budget)])[0], row)
 
 
+def _rung_rows(
+    ax: Any, table: pd.DataFrame, order: list[str], styles: dict[str, dict[str, Any]], colour: str
+) -> None:
+    """A row per algorithm, with a dot and an interval for each rung. Nothing is drawn below 0."""
+    for (budget, style), shift in zip(styles.items(), _layout.offsets(len(styles)), strict=True):
+        rows = table[table["budget"] == budget]
+        heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+        drawn = rows[["value", "low", "high"]].clip(lower=0)
+        stand_for(_layout.whiskers(ax, drawn, heights, colour, **style), rows)
+    _layout.list_down(ax, [_layout.name(name) for name in order])
+
+
 def _best_first(paths: pd.DataFrame) -> list[str]:
     top = paths[paths["measure"] == "rmse"].groupby("algorithm")["value"].last()
     return list(top.sort_values(kind="stable").index)
@@ -90,15 +102,10 @@ def shares_by_budget(shares: pd.DataFrame) -> Figure:
     order = list(shares.groupby("algorithm")["value"].last().sort_values(kind="stable").index[::-1])
     title = "The share of each algorithm's error that is bias, as its search gets longer"
     fig, ax = theme.figure(title, height=1.6 + 0.36 * len(order))
-    for (budget, style), shift in zip(styles.items(), _layout.offsets(len(styles)), strict=True):
-        rows = shares[shares["budget"] == budget]
-        heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
-        drawn = rows[["value", "low", "high"]].clip(lower=0)
-        stand_for(_layout.whiskers(ax, drawn, heights, theme.BIAS, **style), rows)
+    _rung_rows(ax, shares, order, styles, theme.BIAS)
     ax.axvline(0.5, color=theme.INK, linestyle=":", linewidth=1)
     ax.set(xlim=(-0.02, 1.02), xlabel="squared bias as a share of the error, in the median problem")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    _layout.list_down(ax, [_layout.name(name) for name in order])
     _rung_legend(fig, styles)
     return fig
 
@@ -227,6 +234,21 @@ def order_by_budget(both: pd.DataFrame) -> Figure:
 
 
 @_layout.or_blank
+def gap_by_budget(gaps: pd.DataFrame) -> Figure:
+    """Medians of our RMSE over SRBench's, by algorithm and budget: a row per algorithm."""
+    styles = _rung_styles(budgets.in_order(gaps["budget"]))
+    order = list(gaps.groupby("algorithm")["value"].last().sort_values(kind="stable").index)
+    title = "How far each algorithm is from its own error in SRBench"
+    fig, ax = theme.figure(title, height=1.6 + 0.36 * len(order))
+    _rung_rows(ax, gaps, order, styles, theme.MUTED)
+    ax.axvline(1, color=theme.INK, linestyle=":", linewidth=1)
+    ax.set_xlabel("our RMSE / SRBench's, in the median problem")
+    _layout.log_axis(ax.xaxis)
+    _rung_legend(fig, styles)
+    return fig
+
+
+@_layout.or_blank
 def solution_rates(rates: pd.DataFrame) -> Figure:
     """From ``solutions.rates``: a panel per definition, and a row per algorithm."""
     titles = {"solved": "by SRBench's definition", "rescaled": "up to both a scale and an offset"}
@@ -235,15 +257,9 @@ def solution_rates(rates: pd.DataFrame) -> Figure:
     title = "The share of runs that find the true formula"
     fig, axes = theme.figure(title, 1, 2, height=1.7 + 0.32 * len(order), sharex=True, sharey=True)
     for ax, (measure, label) in zip(axes, titles.items(), strict=True):
-        for (budget, style), shift in zip(
-            styles.items(), _layout.offsets(len(styles)), strict=True
-        ):
-            rows = rates[(rates["measure"] == measure) & (rates["budget"] == budget)]
-            heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
-            _layout.whiskers(ax, rows, heights, theme.MUTED, **style)
+        _rung_rows(ax, rates[rates["measure"] == measure], order, styles, theme.MUTED)
         ax.set(title=label, xlabel="share of runs")
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        _layout.list_down(ax, [_layout.name(name) for name in order])
     _rung_legend(fig, styles)
     return fig
 

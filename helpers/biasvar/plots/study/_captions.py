@@ -132,13 +132,18 @@ _CAPTION_AND_ALT = {
         "For each budget and algorithm, the RMS bias and the root of the variance.",
     ),
     "against_seconds": (
-        "Each dot is the median problem at one budget. The share of variance is corrected for the "
-        "number of models.",
+        "Each dot is the median problem at one budget. The RMSE is that of a cell's median model, "
+        "so it can lie below both terms, which one wild model raises. The share of variance is "
+        "corrected for the number of models.",
         "Three panels, of RMSE, nodes and the share of variance, with a line per algorithm.",
     ),
     "order_by_budget": (
         "The best is at the top. The number is the mean rank by RMSE, on the same problems.",
         "A line per algorithm through its place at each budget, and its place in SRBench.",
+    ),
+    "gap_by_budget": (
+        "On the dotted line, our error equals the published one. The lines are 95% intervals.",
+        "For each algorithm, a dot per budget at the ratio of our RMSE to SRBench's.",
     ),
     "solution_rates": (
         "Means over the problems, with 95% intervals.",

@@ -97,7 +97,7 @@ def log_axis(axis: Any) -> None:
     ax, letter = axis.axes, axis.axis_name
     ax.set(**{f"{letter}scale": "log"})
     low, high = axis.get_view_interval()
-    if high / low < 100:
+    if np.floor(np.log10(high)) <= np.ceil(np.log10(low)):
         low, high = 10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high))
         ax.set(**{f"{letter}lim": (low, high)})
     axis.set_major_locator(LogLocator(numticks=4))

@@ -112,11 +112,13 @@ def changes(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
 def beside_srbench(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells whose error SRBench published, with that as ``published``, in complete blocks.
 
-    ``rank`` and ``published_rank`` are among the same algorithms, on one problem and rung.
+    ``ratio`` is our RMSE over theirs. ``rank`` and ``published_rank`` are among the same
+    algorithms, on one problem and rung.
     """
     theirs = pd.read_csv(DATA / "srbench_errors.csv").melt(CELL[1:], None, "algorithm", "published")
     both = cells.merge(theirs.dropna().astype({"algorithm": str}))
     both["published"] = (both["published"] / both["truth_sd"]).clip(lower=EXACT)
+    both["ratio"] = intervals.without_round_off(both["rmse"] / both["published"])
     rungs = [complete_blocks(own) for _, own in both.groupby("budget", observed=True)]
     both = pd.concat(rungs or [both], ignore_index=True)
     blocks = both.groupby(["budget", "dataset"], observed=True)
@@ -134,8 +136,7 @@ def agreement(both: pd.DataFrame, seed: int) -> pd.DataFrame:
         problems = own["dataset"].nunique()
         ours, theirs = (intervals.mean_draws(own, own[r], seed) for r in ("rank", "published_rank"))
         tau = kendalltau(ours, theirs, method="asymptotic", axis=1) if ours.shape[1] > 2 else None
-        ratios = own.assign(ratio=own["rmse"] / own["published"])
-        grid = ratios.pivot(index="dataset", columns="algorithm", values="ratio").to_numpy()
+        grid = own.pivot(index="dataset", columns="algorithm", values="ratio").to_numpy()
         ratio = np.median(grid[intervals.resamples(problems, seed)], axis=(1, 2))
         for measure, draws in ("tau", tau.statistic if tau else [np.nan]), ("ratio", ratio):
             rows.append((budget, measure, ours.shape[1], *intervals.estimate(draws, problems)))

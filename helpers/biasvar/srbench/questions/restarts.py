@@ -1,6 +1,7 @@
 """One long search, or several short ones on the same training set?"""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -26,7 +27,9 @@ def load_restarts(source: Sequence[str], points: int, seed: int) -> Study:
     """Like ``load_study``, but ``ladder`` stands for our longest runs with several searches."""
     ours = DATA / ("restarts" if (DATA / "restarts").exists() else "searches")
     paths = [ours if item == "ladder" else item for item in sources.split(source)]
-    return load_study(paths, points=points, seed=seed)
+    study = load_study(paths, points=points, seed=seed)
+    named = {ours.name: "biasvar's repeated searches"} if ours in paths else {}
+    return replace(study, runs=study.runs.replace({"source": named}))
 
 
 def against_one_long_run(ladder: Study, restarts: Study, ways: Mapping[str, Way]) -> pd.DataFrame:
