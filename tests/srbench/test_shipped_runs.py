@@ -15,6 +15,7 @@ from biasvar.training.algorithms import BUILT_IN
 PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
+UNFINISHED = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("unfinished/*/*"))
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
@@ -50,7 +51,9 @@ def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algor
     assert (runs.groupby(cell)["good"].sum() >= 8).mean() >= 0.95
 
 
-@pytest.mark.parametrize("folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER])
+@pytest.mark.parametrize(
+    "folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER, *UNFINISHED]
+)
 def test_stored_strings_have_their_librarys_test_error(folder):
     agreed, algorithm = [], folder.split("/")[-1]
     runs = pd.DataFrame(run_files.read(DATA / folder)).query("failure.isna()")
@@ -62,16 +65,16 @@ def test_stored_strings_have_their_librarys_test_error(folder):
     assert np.mean(agreed) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
 
 
-@pytest.mark.parametrize("folder", LADDER)
+@pytest.mark.parametrize("folder", [*LADDER, *UNFINISHED])
 def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(folder):
     runs = pd.DataFrame(run_files.read(DATA / folder))
     assert set(runs["dataset"]) <= set(list(PROBLEMS)[::6])
     (setting,) = set(runs[["budget", "algorithm", "version", "params"]].itertuples(index=False))
-    assert f"ladder/{setting.budget}/{setting.algorithm}" == folder
+    assert folder.split("/")[1:] == [setting.budget, setting.algorithm]
     assert setting.version in (DATA / "README.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("folder", [one for one in LADDER if "/large/" not in one])
+@pytest.mark.parametrize("folder", LADDER)
 def test_a_finished_rung_has_ten_seeds_and_eight_good_runs_in_most_cells(folder):
     runs = pd.DataFrame(run_files.read(DATA / folder))
     grid = itertools.product(list(PROBLEMS)[::6], range(10))
