@@ -10,6 +10,7 @@ from biasvar._paths import DATA
 from biasvar.srbench import load_problems, protocol
 from biasvar.srbench.runs import run_files
 from biasvar.symbolic import parse
+from biasvar.symbolic._operators import Operator
 from biasvar.training.algorithms import BUILT_IN
 
 PROBLEMS = load_problems()
@@ -30,6 +31,19 @@ def agrees(run, predictions, data):
         # A model can be undefined on a test row. Its string must then be so too.
         return not np.isfinite(rmse)
     return abs(rmse - reported) <= max(0.05 * reported, 1e-5 * data.y_test.std())
+
+
+@np.errstate(all="ignore")
+def in_single_precision(model, X):
+    """As Operon computes. Next to a pole, that can halve the error of a whole test set."""
+    stack = []
+    for node in model._program:
+        if isinstance(node, Operator):
+            value = node.value(*reversed([stack.pop() for _ in node.slopes]))
+        else:
+            value = X[:, node] if isinstance(node, int) else node
+        stack.append(np.float32(value))
+    return stack.pop().astype(float)
 
 
 @pytest.mark.parametrize("algorithm", ON_THE_GRID)
@@ -61,7 +75,10 @@ def test_stored_strings_have_their_librarys_test_error(folder):
         data = protocol.draw(PROBLEMS[name], 0, seed, rows=10)
         for run in group.itertuples():
             model = parse(run.symbolic_model, PROBLEMS[name].variables, run.dialect)
-            agreed.append(agrees(run, model.predict(data.X_test), data))
+            same = agrees(run, model.predict(data.X_test), data)
+            if not same and algorithm == "Operon":
+                same = agrees(run, in_single_precision(model, data.X_test), data)
+            agreed.append(same)
     assert np.mean(agreed) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
 
 
