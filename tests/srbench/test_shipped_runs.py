@@ -76,7 +76,7 @@ def test_stored_strings_have_their_librarys_test_error(folder):
         for run in group.itertuples():
             model = parse(run.symbolic_model, PROBLEMS[name].variables, run.dialect)
             same = agrees(run, model.predict(data.X_test), data)
-            if not same and algorithm == "Operon":
+            if not same and (algorithm, run.budget) == ("Operon", "large"):
                 same = agrees(run, in_single_precision(model, data.X_test), data)
             agreed.append(same)
     assert np.mean(agreed) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
