@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import kendalltau
 
 from biasvar._paths import DATA, ROOT
-from biasvar.srbench import load_problems, load_study, stats
-from biasvar.srbench.questions import budgets, restarts, solutions
+from biasvar.srbench import load_problems, load_study, protocol, stats
+from biasvar.srbench.questions import budgets, overfitting, restarts, solutions
 from biasvar.symbolic import parse
 
 PROBLEMS = load_problems()
@@ -84,6 +84,40 @@ def test_agreement_with_errors_that_are_multiples_of_srbenchs(study_of):
     assert found["small", "tau"] == pytest.approx(kendalltau(ours, published).statistic)
     assert found["small", "tau"] < 1
     assert found["large"].tolist() == pytest.approx([1, 2])
+    gain = budgets.tau_gain(both, 0)
+    assert gain.value == pytest.approx(1 - kendalltau(ours, published).statistic)
+    assert 0 <= gain.low <= gain.value <= gain.high
+
+
+def test_the_change_in_tau_is_paired_and_needs_the_same_algorithms(study_of):
+    errors = PUBLISHED.loc[NAMES, ["Operon", "AFP", "FFX", "ITEA"]]
+    errors = errors * np.random.default_rng(0).lognormal(0, 2, errors.shape)
+    cells = [
+        (algorithm, budget, name, [error] * 5)
+        for budget in ("small", "large")
+        for (name, algorithm), error in errors.stack().items()
+    ]
+    both = budgets.beside_srbench(budgets.rung_cells(study_of(cells)))
+    tau = budgets.agreement(both, 0).query("measure == 'tau'")
+    assert (tau["low"] < tau["high"]).all()
+    assert budgets.tau_gain(both, 0) == (0, 0, 0, 10)
+    for fewer in ("budget == 'large'", "budget == 'large' or algorithm != 'FFX'"):
+        assert np.isnan(budgets.tau_gain(both.query(fewer), 0).value)
+
+
+def test_errors_are_measured_in_the_noise_that_training_adds(study_of):
+    problem = PROBLEMS["feynman_II_11_28"]  # its RMS is five times its deviation
+    noisy = protocol.draw(problem, 0.1, 0, 100_000)
+    sd = np.std(noisy.y_train - problem.truth(noisy.X_train))
+    rungs = {"small": 0.5, "medium": 9, "large": 2}
+    cells = [("a", b, problem.name, sd * size * (1 + SPREAD / 9)) for b, size in rungs.items()]
+    cells.append(("one rung", "small", problem.name, SPREAD))
+    study = study_of(cells, mse_train=np.repeat([4, 7, 1, 1], 5))
+    (row,) = overfitting.against_noise(study, budgets.rung_cells(study)).itertuples()
+    assert (row.short, row.long) == pytest.approx((0.5, 2), rel=0.03)
+    assert (row.training, row.rmse, row.root_variance) == pytest.approx((0.5, 4, 4))
+    study = study_of(cells, target_noise=0)
+    assert overfitting.against_noise(study, budgets.rung_cells(study)).empty
 
 
 def test_srbenchs_errors_are_those_of_its_summary(reference):

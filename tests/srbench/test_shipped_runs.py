@@ -17,6 +17,7 @@ PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
 UNFINISHED = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("unfinished/*/*"))
+SEEDS = {"small": 10, "medium": 10, "large": 5}
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
@@ -92,12 +93,12 @@ def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(fold
 
 
 @pytest.mark.parametrize("folder", LADDER)
-def test_a_finished_rung_has_ten_seeds_and_eight_good_runs_in_most_cells(folder):
-    runs = pd.DataFrame(run_files.read(DATA / folder))
-    grid = itertools.product(list(PROBLEMS)[::6], range(10))
+def test_a_rung_has_its_seeds_whole_and_four_good_runs_of_five_in_most_cells(folder):
+    runs, seeds = pd.DataFrame(run_files.read(DATA / folder)), SEEDS[folder.split("/")[1]]
+    grid = itertools.product(list(PROBLEMS)[::6], range(seeds))
     assert sorted(runs[["dataset", "random_state"]].itertuples(index=False)) == sorted(grid)
     good = runs["failure"].isna() & np.isfinite(runs["mse_test"].astype(float))
-    assert (good.groupby(runs["dataset"]).sum() >= 8).mean() >= 0.9
+    assert (good.groupby(runs["dataset"]).sum() >= 0.8 * seeds).mean() >= 0.9
 
 
 @pytest.mark.parametrize(("folder", "limit"), [("runs", 15e6), ("ladder", 10e6)])

@@ -251,6 +251,30 @@ def test_notebook_11_says_who_lags_behind_srbench(factors, tmp_path, monkeypatch
     assert (f"{uneven} for FFX." in said) == ("uneven" in said) == (factors[0] != factors[1])
 
 
+@pytest.mark.parametrize(
+    ("errors", "training", "noise", "phrase"),
+    [
+        ((0.01, 0.03), (4, 1), 0.1, "clearly overfits for mine."),
+        ((0.01, 0.03), (1, 4), 0.1, "mine 10 2.00 (2.00 to 2.00) 3.00 (3.00 to 3.00)"),
+        ((0.03, 0.01), (4, 1), 0.1, "mine 10 0.50 (0.50 to 0.50) 0.33 (0.33 to 0.33)"),
+        ((0.01, 0.03), (None, None), 0.1, "mine 10 3.00 (3.00 to 3.00)"),
+        ((1, 3), (4, 1), 0.1, "In the shaded part"),
+        ((0.01, 0.03), (4, 1), 0, "no noise, so there is none to fit"),
+    ],
+)
+def test_notebook_11_says_who_overfits(errors, training, noise, phrase, tmp_path, monkeypatch):
+    rungs = [
+        runs(["mine"], 10, [noise], 5, error).assign(budget=budget, mse_train=fit)
+        for budget, error, fit in zip(("small", "large"), errors, training, strict=True)
+    ]
+    pd.concat(rungs).to_csv(tmp_path / "runs.csv", index=False)
+    source = [str(tmp_path / "runs.csv")]
+    said = run("11", monkeypatch, source=source, searches=source, points=200)
+    assert phrase in said
+    assert ("clearly overfits" in said) == ("overfits" in phrase)
+    assert not re.search(r"\b(nan|NaN|inf|None)\b", said)
+
+
 def test_notebook_11_refuses_a_single_budget(tmp_path, monkeypatch):
     runs(["Operon", "FFX"], 2, [0.1], 5).to_csv(tmp_path / "runs.csv", index=False)
     with pytest.raises(ValueError, match="five seeds at each of two budgets"):

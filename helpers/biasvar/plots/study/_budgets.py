@@ -200,11 +200,44 @@ def _colours(algorithms: Sequence[str]) -> list[str]:
 
 def _name_at_the_right(ax: Any, ends: pd.DataFrame) -> None:
     """A column of names beside the panel, in the order of the lines' ends."""
+    edge = ax.get_yaxis_transform()
     for place, end in enumerate(ends.itertuples()):
-        leader = {"arrowstyle": "-", "color": end.colour, "lw": 0.7, "ls": ":", "relpos": (0, 0.5)}
+        leader = {"arrowstyle": "-", "color": end.colour, "lw": 0.7, "ls": ":", "shrinkB": 0}
+        # Level inside the panel, where a slope would read as a change.
+        level = {"xytext": (end.cpu_seconds, end.value), "textcoords": "data", "zorder": 1}
+        ax.annotate("", (1, end.value), xycoords=edge, arrowprops=leader, **level)
         spot = {"xytext": (1.1, (place + 0.5) / len(ends)), "textcoords": "axes fraction"}
-        label, point = _layout.name(end.algorithm), (end.cpu_seconds, end.value)
-        ax.annotate(label, point, size=8, va="center", arrowprops=leader, **spot)
+        style = {"size": 8, "va": "center", "arrowprops": leader | {"relpos": (0, 0.5)}}
+        ax.annotate(_layout.name(end.algorithm), (1, end.value), xycoords=edge, **spot, **style)
+
+
+@_layout.or_blank
+def long_against_noise(ends: pd.DataFrame) -> Figure:
+    """From ``overfitting.against_noise``: a panel per algorithm, and a dot per problem."""
+    order = list(ends.groupby("algorithm")["short"].median().sort_values(kind="stable").index)
+    title = "Where a longer search helps, and where it harms"
+    fig, axes = _layout.panels(title, order, sharex=True, sharey=True)
+    drawn = ends.assign(**ends[["short", "long"]].clip(0.01, _layout.CEILING))
+    kinds = {
+        "the long search errs less, or the same": (drawn["rmse"] <= 1, "o", theme.MUTED),
+        "it errs more": (drawn["rmse"] > 1, "^", theme.TEST),
+    }
+    for ax, algorithm in zip(axes, order, strict=True):
+        for label, (chosen, marker, colour) in kinds.items():
+            rows = drawn[chosen & (drawn["algorithm"] == algorithm)]
+            style = {"ms": 3.5, "color": colour, "label": label}
+            stand_for(ax.plot(rows["short"], rows["long"], marker, **style)[0], rows)
+    values = drawn[["short", "long"]].to_numpy()
+    limits = min(values.min(), 0.2) / 1.5, max(values.max(), 2) * 1.5
+    axes[0].set(xlim=limits, ylim=limits)
+    for axis in (axes[0].xaxis, axes[0].yaxis):
+        _layout.log_axis(axis)
+    for ax in axes:
+        ax.axvspan(limits[0], 1, color="#f3f3f3", linewidth=0, zorder=0)
+        ax.axline((1, 1), (2, 2), color=theme.MUTED, linestyle=":", linewidth=0.8, zorder=1)
+    _layout.label_edges(axes, "lowest rung's\nRMSE / noise", "top rung's\nRMSE / noise")
+    theme.legend_row(fig, axes[0])
+    return fig
 
 
 @_layout.or_blank

@@ -137,6 +137,11 @@ _CAPTION_AND_ALT = {
         "corrected for the number of models.",
         "Three panels, of RMSE, nodes and the share of variance, with a line per algorithm.",
     ),
+    "long_against_noise": (
+        "Each dot is a problem, in standard deviations of its noise. In the shaded part, the short "
+        "search already errs less than the noise. Values beyond 0.01 and 100 are drawn there.",
+        "A panel per algorithm, with each problem's error on the top rung against the lowest.",
+    ),
     "order_by_budget": (
         "The best is at the top. The number is the mean rank by RMSE, on the same problems.",
         "A line per algorithm through its place at each budget, and its place in SRBench.",

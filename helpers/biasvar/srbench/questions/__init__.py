@@ -5,6 +5,7 @@ __all__ = [
     "claims",
     "harder",
     "likeness",
+    "overfitting",
     "published",
     "regions",
     "restarts",

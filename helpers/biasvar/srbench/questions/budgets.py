@@ -26,6 +26,7 @@ __all__ = [
     "load_ladder",
     "paths",
     "rung_cells",
+    "tau_gain",
     "verdicts",
 ]
 
@@ -134,13 +135,31 @@ def agreement(both: pd.DataFrame, seed: int) -> pd.DataFrame:
     rows: list[tuple[object, ...]] = []
     for budget, own in both.groupby("budget", observed=True):
         problems = own["dataset"].nunique()
-        ours, theirs = (intervals.mean_draws(own, own[r], seed) for r in ("rank", "published_rank"))
-        tau = kendalltau(ours, theirs, method="asymptotic", axis=1) if ours.shape[1] > 2 else None
         grid = own.pivot(index="dataset", columns="algorithm", values="ratio").to_numpy()
         ratio = np.median(grid[intervals.resamples(problems, seed)], axis=(1, 2))
-        for measure, draws in ("tau", tau.statistic if tau else [np.nan]), ("ratio", ratio):
-            rows.append((budget, measure, ours.shape[1], *intervals.estimate(draws, problems)))
+        for measure, draws in ("tau", _tau_draws(own, seed)), ("ratio", ratio):
+            rows.append((budget, measure, grid.shape[1], *intervals.estimate(draws, problems)))
     return intervals.estimate_table(rows, "budget", "measure", "algorithms")
+
+
+def tau_gain(both: pd.DataFrame, seed: int) -> intervals.Estimate:
+    """From ``beside_srbench``: τ on the top rung less τ on the lowest, paired by problem.
+
+    NaN unless these two rungs have the same algorithms and problems.
+    """
+    rungs = [own for _, own in both.groupby("budget", observed=True)]
+    held = [set(own[CELL].itertuples(index=False)) for own in rungs]
+    if len(rungs) < 2 or held[0] != held[-1]:
+        return intervals.Estimate()
+    gain = _tau_draws(rungs[-1], seed) - _tau_draws(rungs[0], seed)
+    return intervals.estimate(gain, rungs[0]["dataset"].nunique())
+
+
+def _tau_draws(rung: pd.DataFrame, seed: int) -> intervals.Floats:
+    ours, theirs = (intervals.mean_draws(rung, rung[r], seed) for r in ("rank", "published_rank"))
+    if ours.shape[1] < 3:
+        return np.full(len(ours), np.nan)
+    return np.asarray(kendalltau(ours, theirs, method="asymptotic", axis=1).statistic)
 
 
 def verdicts(cells: pd.DataFrame, seed: int) -> pd.DataFrame:
