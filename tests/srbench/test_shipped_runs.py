@@ -17,7 +17,7 @@ PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
 UNFINISHED = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("unfinished/*/*"))
-SEEDS = {"small": 10, "medium": 10, "large": 5}
+SEEDS = {"small": 10, "medium": 10, "large": 7}
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
