@@ -1,6 +1,7 @@
 """The ladder's statistics, on runs whose terms are known in closed form."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -156,6 +157,23 @@ def test_a_constant_inside_a_function_counts_at_three_decimals():
     for half, solved in (0.5002, True), (0.502, False):
         model = parse(f"0.4*exp(-{half}*x0**2)", problem.variables)
         assert solutions.found(model, problem).solved is solved
+
+
+@pytest.mark.parametrize(
+    ("truth", "near", "far"),
+    [
+        ("exp(-a/3)", "exp(-0.3334*a)", "exp(-0.334*a)"),
+        ("sin(a*pi/4)", "sin(0.7852*a)", "sin(0.786*a)"),
+        ("a + a**2*log(2)", "a + 0.6929*a**2", "a + 0.694*a**2"),
+        ("a + a**2*sqrt(2)/pi", "a + 0.4503*a**2", "a + 0.451*a**2"),
+        ("a + a**2/3", "a + a**2/3 + 0.0001*a**3", "a + a**2/3 + 0.001*a**3"),
+    ],
+)
+def test_exact_constants_are_rounded_too_wherever_they_stand(truth, near, far):
+    problem = PROBLEMS["feynman_I_6_2a"]
+    problem = replace(problem, formula=truth, variables=("a",))
+    assert solutions.found(parse(near, ["a"]), problem).solved
+    assert not solutions.found(parse(far, ["a"]), problem).rescaled
 
 
 def test_the_rate_of_solutions_is_the_share_of_runs(study_of):

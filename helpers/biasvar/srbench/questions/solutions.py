@@ -58,7 +58,12 @@ def _off_line(values: Floats, truth: Floats) -> float:
 
 
 def _rounded(model: Model) -> Model:
-    expression = sympy.N(model.to_sympy())
+    expression = model.to_sympy()
+    # Not sympy.N: it leaves the arguments of functions exact, and can take minutes over them.
+    parts = expression.atoms(sympy.Rational, sympy.NumberSymbol, sympy.Function)
+    expression = expression.xreplace(
+        {part: part.evalf() for part in parts if part.is_number and not part.is_Integer}
+    )
     short = {number: round(float(number), 3) for number in expression.atoms(sympy.Float)}
     exact = {
         number: sympy.Float(value) if value else sympy.S.Zero for number, value in short.items()
