@@ -119,8 +119,10 @@ _CAPTION_AND_ALT = {
         "One scatter plot per problem of the root of the variance against the node count.",
     ),
     "budget_paths": (
-        "Each dot is the median problem at one budget, in standard deviations (sd) of the truth, "
-        "with 95% intervals, cut at the edge. Above the dotted line, variance is the larger term.",
+        "Each dot has each term's median over the problems, in standard deviations (sd) of the "
+        "truth, with 95% intervals, cut at the edge. Above the dotted line, the variance's median "
+        "is the larger. The two medians may come from different problems, and the bias still holds "
+        "a little variance, so the typical problem's share of variance can tell another story.",
         "A panel per algorithm, with a line through its bias and variance at each budget.",
     ),
     "shares_by_budget": (
@@ -128,7 +130,8 @@ _CAPTION_AND_ALT = {
         "For each algorithm, a dot per budget at the share of its error that is bias.",
     ),
     "terms_by_budget": (
-        "Both terms of the median problem, with the best algorithm first.",
+        "Each term's own median over the problems, as in the first figure. The algorithms are in "
+        "order of their median RMSE at the highest budget, which need not be their order by rank.",
         "For each budget and algorithm, the RMS bias and the root of the variance.",
     ),
     "against_seconds": (
