@@ -187,9 +187,9 @@ def test_repeated_searches_are_credited_to_where_they_come_from(tmp_path, monkey
     monkeypatch.setenv("BIASVAR_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(restarts, "DATA", tmp_path)
     for home in (tmp_path, tmp_path / "mine"):
-        shutil.copytree(ROOT / "tests/samples/format-1", home / "searches")
+        shutil.copytree(ROOT / "tests/samples/format-1", home / "restarts")
     assert restarts.load_restarts(["ladder"], 200, 0).name == "biasvar's repeated searches"
-    assert restarts.load_restarts([str(tmp_path / "mine/searches")], 200, 0).name == "searches"
+    assert restarts.load_restarts([str(tmp_path / "mine/restarts")], 200, 0).name == "restarts"
 
 
 def test_short_searches_meet_the_next_rung_on_their_own_training_set(study_of):

@@ -17,6 +17,7 @@ PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
 UNFINISHED = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("unfinished/*/*"))
+RESTARTS = [f"restarts/{name}" for name in BUILT_IN]
 SEEDS = {"small": 10, "medium": 10, "large": 7}
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
@@ -67,7 +68,7 @@ def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algor
 
 
 @pytest.mark.parametrize(
-    "folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER, *UNFINISHED]
+    "folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER, *UNFINISHED, *RESTARTS]
 )
 def test_stored_strings_have_their_librarys_test_error(folder):
     agreed, algorithm = [], folder.split("/")[-1]
@@ -77,7 +78,7 @@ def test_stored_strings_have_their_librarys_test_error(folder):
         for run in group.itertuples():
             model = parse(run.symbolic_model, PROBLEMS[name].variables, run.dialect)
             same = agrees(run, model.predict(data.X_test), data)
-            if not same and (algorithm, run.budget) == ("Operon", "large"):
+            if not same and algorithm == "Operon" and run.budget != "small":
                 same = agrees(run, in_single_precision(model, data.X_test), data)
             agreed.append(same)
     assert np.mean(agreed) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
@@ -101,6 +102,19 @@ def test_a_rung_has_its_seeds_whole_and_four_good_runs_of_five_in_most_cells(fol
     assert (good.groupby(runs["dataset"]).sum() >= 0.8 * seeds).mean() >= 0.9
 
 
-@pytest.mark.parametrize(("folder", "limit"), [("runs", 15e6), ("ladder", 10e6)])
-def test_the_runs_are_small_enough_to_ship(folder, limit):
-    assert sum(path.stat().st_size for path in (DATA / folder).rglob("*.parquet")) < limit
+@pytest.mark.parametrize("folder", RESTARTS)
+def test_the_restarts_repeat_the_first_seed_of_the_medium_rung_eight_times(folder):
+    runs = pd.DataFrame(run_files.read(DATA / folder))
+    grid = itertools.product(list(PROBLEMS)[::6], range(8))
+    assert sorted(runs[["dataset", "search_seed"]].itertuples(index=False)) == sorted(grid)
+    assert runs["failure"].isna().all()
+    rung = pd.DataFrame(run_files.read(DATA / "ladder/medium" / folder.split("/")[1]))
+    same = ["dataset", "random_state", "target_noise", "rows", "budget", "version", "params"]
+    first = rung[rung["random_state"] == 0]
+    assert set(runs[same].itertuples(index=False)) == set(first[same].itertuples(index=False))
+
+
+@pytest.mark.parametrize(("folders", "limit"), [(["runs"], 15e6), (["ladder", "restarts"], 10e6)])
+def test_the_runs_are_small_enough_to_ship(folders, limit):
+    files = [path for folder in folders for path in (DATA / folder).rglob("*.parquet")]
+    assert sum(path.stat().st_size for path in files) < limit

@@ -275,6 +275,31 @@ def test_notebook_11_says_who_overfits(errors, training, noise, phrase, tmp_path
     assert not re.search(r"\b(nan|NaN|inf|None)\b", said)
 
 
+def test_notebook_11_says_whether_to_restart(tmp_path, monkeypatch):
+    # Against a long run that is off by 1. The first search has the lowest training error.
+    offsets = {"lucky": [0.5, 3, 4], "spread": [2, -2, 0.3], "slow": [2, 3, 4], "same": [1.001] * 3}
+    offsets["even"] = [2, 1, 1]
+    columns = ["algorithm", "dataset", "budget", "random_state", "search_seed", "symbolic_model"]
+    ladder, short = [], []
+    for problem, (name, own) in itertools.product(PROBLEMS[:10], offsets.items()):
+        for budget, seed in itertools.product(("small", "large"), range(5)):
+            ladder.append((name, problem.name, budget, seed, 0, f"{problem.formula} + 1"))
+        for search, offset in enumerate(own):
+            short.append((name, problem.name, "small", 0, search, f"{problem.formula} + {offset}"))
+    for file, rows, seconds in ("ladder", ladder, 10), ("short", short, 5):
+        table = pd.DataFrame(rows, columns=columns).assign(target_noise=0.1, dialect="plain")
+        table = table.assign(mse_train=table["search_seed"] + 1, process_time=seconds)
+        table.to_csv(tmp_path / f"{file}.csv", index=False)
+    given = {"source": [str(tmp_path / "ladder.csv")], "searches": [str(tmp_path / "short.csv")]}
+    said = run("11", monkeypatch, **given, points=200)
+    assert "spread 1.5 2.00 (2.00 to 2.00) 0.10 (0.10 to 0.10) 0.30 (0.30 to 0.30)" in said
+    assert "**Restart** lucky, and take the best. That took 1.5 times as long." in said
+    assert "**Restart** spread, and take the mean or the median." in said
+    assert "**Run once** for slow: that beats every way to combine 3 runs." in said
+    assert "**Save the time** for same: one short search comes within 5%." in said
+    assert "For even, these problems do not settle it." in said
+
+
 def test_notebook_11_refuses_a_single_budget(tmp_path, monkeypatch):
     runs(["Operon", "FFX"], 2, [0.1], 5).to_csv(tmp_path / "runs.csv", index=False)
     with pytest.raises(ValueError, match="five seeds at each of two budgets"):

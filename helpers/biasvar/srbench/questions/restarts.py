@@ -25,7 +25,7 @@ Way = Callable[[Floats, Floats], Floats]
 
 def load_restarts(source: Sequence[str], points: int, seed: int) -> Study:
     """Like ``load_study``, but ``ladder`` stands for our longest runs with several searches."""
-    ours = DATA / ("restarts" if (DATA / "restarts").exists() else "searches")
+    ours = DATA / "restarts"
     paths = [ours if item == "ladder" else item for item in sources.split(source)]
     study = load_study(paths, points=points, seed=seed)
     named = {ours.name: "biasvar's repeated searches"} if ours in paths else {}
