@@ -296,7 +296,7 @@ def test_notebook_11_says_whether_to_restart(tmp_path, monkeypatch):
     assert "**Restart** lucky, and take the best. That took 1.5 times as long." in said
     assert "**Restart** spread, and take the mean or the median." in said
     assert "**Run once** for slow: that beats every way to combine 3 runs." in said
-    assert "**Save the time** for same: one short search comes within 5%." in said
+    assert "**Save the time** for same: a short search is typically within 5%." in said
     assert "For even, these problems do not settle it." in said
 
 
