@@ -121,8 +121,8 @@ _CAPTION_AND_ALT = {
     "budget_paths": (
         "Each dot has each term's median over the problems, in standard deviations (sd) of the "
         "truth, with 95% intervals, cut at the edge. Above the dotted line, the variance's median "
-        "is the larger. The two medians may come from different problems, and the bias still holds "
-        "a little variance, so the typical problem's share of variance can tell another story.",
+        "is larger. The two may come from different problems, and the bias is uncorrected, so the "
+        "median share of variance can disagree.",
         "A panel per algorithm, with a line through its bias and variance at each budget.",
     ),
     "shares_by_budget": (
@@ -130,8 +130,7 @@ _CAPTION_AND_ALT = {
         "For each algorithm, a dot per budget at the share of its error that is bias.",
     ),
     "terms_by_budget": (
-        "Each term's own median over the problems, as in the first figure. The algorithms are in "
-        "order of their median RMSE at the highest budget, which need not be their order by rank.",
+        "Each term's own median over the problems, in order of the top rung's median RMSE.",
         "For each budget and algorithm, the RMS bias and the root of the variance.",
     ),
     "against_seconds": (
