@@ -18,7 +18,7 @@ ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
 UNFINISHED = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("unfinished/*/*"))
 RESTARTS = [f"restarts/{name}" for name in BUILT_IN]
-SEEDS = {"small": 10, "medium": 10, "large": 7}
+SEEDS = {"small": 10, "medium": 10, "large": 9}
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
