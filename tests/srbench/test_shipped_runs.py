@@ -16,9 +16,7 @@ from biasvar.training.algorithms import BUILT_IN
 PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in BUILT_IN if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
-UNFINISHED = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("unfinished/*/*"))
 RESTARTS = [f"restarts/{name}" for name in BUILT_IN]
-SEEDS = {"small": 10, "medium": 10, "large": 9}
 PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
 
 
@@ -67,9 +65,7 @@ def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algor
     assert (runs.groupby(cell)["good"].sum() >= 8).mean() >= 0.95
 
 
-@pytest.mark.parametrize(
-    "folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER, *UNFINISHED, *RESTARTS]
-)
+@pytest.mark.parametrize("folder", [*(f"runs/{name}" for name in ON_THE_GRID), *LADDER, *RESTARTS])
 def test_stored_strings_have_their_librarys_test_error(folder):
     agreed, algorithm = [], folder.split("/")[-1]
     runs = pd.DataFrame(run_files.read(DATA / folder)).query("failure.isna()")
@@ -84,7 +80,7 @@ def test_stored_strings_have_their_librarys_test_error(folder):
     assert np.mean(agreed) >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99)
 
 
-@pytest.mark.parametrize("folder", [*LADDER, *UNFINISHED])
+@pytest.mark.parametrize("folder", LADDER)
 def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(folder):
     runs = pd.DataFrame(run_files.read(DATA / folder))
     assert set(runs["dataset"]) <= set(list(PROBLEMS)[::6])
@@ -94,12 +90,12 @@ def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(fold
 
 
 @pytest.mark.parametrize("folder", LADDER)
-def test_a_rung_has_its_seeds_whole_and_four_good_runs_of_five_in_most_cells(folder):
-    runs, seeds = pd.DataFrame(run_files.read(DATA / folder)), SEEDS[folder.split("/")[1]]
-    grid = itertools.product(list(PROBLEMS)[::6], range(seeds))
+def test_a_rung_has_ten_whole_seeds_and_eight_good_runs_in_most_cells(folder):
+    runs = pd.DataFrame(run_files.read(DATA / folder))
+    grid = itertools.product(list(PROBLEMS)[::6], range(10))
     assert sorted(runs[["dataset", "random_state"]].itertuples(index=False)) == sorted(grid)
     good = runs["failure"].isna() & np.isfinite(runs["mse_test"].astype(float))
-    assert (good.groupby(runs["dataset"]).sum() >= 0.8 * seeds).mean() >= 0.9
+    assert (good.groupby(runs["dataset"]).sum() >= 8).mean() >= 0.9
 
 
 @pytest.mark.parametrize("folder", RESTARTS)
