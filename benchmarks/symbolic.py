@@ -28,7 +28,7 @@ def ordinary(model):
     forms = {"add": "({}+{})", "sub": "({}-{})", "mul": "({}*{})", "div": "({}/{})"}
     forms |= {"pow": "({}**{})", "neg": "(-{})", "id": "{}"}
     stack = []
-    for node in model._program:
+    for node in model.program:
         if isinstance(node, int):
             stack.append(f"x{node}")
         elif isinstance(node, float):

@@ -33,8 +33,25 @@ class _Terms:
     def interval(self, term: str, groups: ArrayLike | None = None) -> Interval:
         """A term and its 95% interval, over the luck of the points and of the models.
 
-        Points that share a value of ``groups`` count as one. By default ``decompose_estimator``
-        also allows for the luck of the training table.
+        By default ``decompose_estimator`` also allows for the luck of the training table.
+
+        Parameters
+        ----------
+        term : {"error", "bias", "variance"}
+            Under 0-1 loss also ``"net_variance"``.
+        groups : array of shape (points,), optional
+            Points that share a value count as one.
+
+        Returns
+        -------
+        Interval
+            A named tuple of ``value``, ``low`` and ``high``.
+
+        Examples
+        --------
+        >>> bias = decompose([[7, 1], [9, 3]], truth=[5, 2]).interval("bias")
+        >>> bias.value, bool(bias.low < bias.value < bias.high)
+        (4.5, True)
         """
         term = "bias" if term == "squared_bias" and hasattr(self, term) else term
         if term not in self.by_model:
@@ -48,7 +65,18 @@ class _Terms:
         return positive(value, width, 1 if isinstance(self, ZeroOneDecomposition) else np.inf)
 
     def plot(self, ax: Any = None) -> "Display":
-        """Draw the terms with their intervals, on ``ax`` or else on a new figure."""
+        """Draw the terms with their intervals.
+
+        Parameters
+        ----------
+        ax : Matplotlib axes, optional
+            By default a new figure is made.
+
+        Returns
+        -------
+        Display
+            With ``figure_`` and ``ax_``, as in scikit-learn.
+        """
         from biasvar.plots.results import plot_decomposition
 
         return plot_decomposition(cast("Decomposition", self), ax)

@@ -39,7 +39,16 @@ class EnsembleDecomposition:
     def interval(self, term: str, groups: ArrayLike | None = None) -> Interval:
         """A term and its 95% interval, over the luck of the points and of the trials.
 
-        Points that share a value of ``groups`` count as one.
+        Parameters
+        ----------
+        term : {"error", "bias", "variance", "diversity"}
+        groups : array of shape (points,), optional
+            Points that share a value count as one.
+
+        Returns
+        -------
+        Interval
+            A named tuple of ``value``, ``low`` and ``high``.
         """
         if term not in TERMS:
             raise ValueError(f"term must be one of {', '.join(TERMS)}, not {term!r}")

@@ -57,7 +57,7 @@ def test_values_and_gradients_equal_sympys(formula):
     converted = model.to_sympy().subs({"a": A, "b": B})
     np.testing.assert_allclose(values(converted), values(expression), rtol=1e-7, atol=1e-9)
 
-    places = [place for place, literal in model._literals.items() if literal == "0.75"]
+    places = [place for place, literal in model.literals.items() if literal == "0.75"]
     assume(places)
     loss, gradient = squared_error(model, places, X, Y)(np.full(len(places), 0.75))
     residuals = values(expression) - Y
@@ -110,7 +110,7 @@ def test_every_row_of_the_operator_tables_agrees_with_itself(key):
 )
 def test_only_rounded_constants_may_move(dialect, text, expected):
     model = parse(text, ["a"], dialect)
-    found = {model._program[place]: width for place, width in rounding(model).items()}
+    found = {model.program[place]: width for place, width in rounding(model).items()}
     assert found == pytest.approx(expected)
 
 

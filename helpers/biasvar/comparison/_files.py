@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
 from biasvar._spreadsheet import csv_text
+from biasvar._templates import templates_in
 from biasvar.comparison._latex import tabular
 from biasvar.notebook import interval, number
 from biasvar.plots import theme
@@ -42,21 +42,27 @@ def files(pairing: newcomer.Pairing, points: int, seed: int, n_jobs: int) -> dic
     chart = beside_the_ladder(medians, pairing.yours)
     theme.credit(chart.figure, f"your runs, and biasvar's ladder at budget {pairing.budget}")
     shown = {level: _shown(rows) for level, rows in medians.groupby("target_noise")}
-    page = _template().render(
-        pairing=pairing,
-        chart=chart,
-        tables=shown,
-        differences={level: _shown(rows) for level, rows in differences.groupby("target_noise")},
-        problems=measures["dataset"].nunique(),
-        fewest=MIN_PROBLEMS,
-        tried=own["dataset"].nunique(),
-        seeds=own["random_state"].nunique(),
-        rows=number(study.runs["training_rows"].max()),
-        rows_known=own["training_rows"].notna().all(),
-        time_known=own["process_time"].notna().any(),
-        seconds=number(study.runs.drop(own.index)["process_time"].median(), digits=2),
-        unused=unused.value_counts(["status", "detail"]).head(10).items(),
-        n_unused=len(unused),
+    page = (
+        templates_in(Path(__file__).parent)
+        .get_template("page.html")
+        .render(
+            pairing=pairing,
+            chart=chart,
+            tables=shown,
+            differences={
+                level: _shown(rows) for level, rows in differences.groupby("target_noise")
+            },
+            problems=measures["dataset"].nunique(),
+            fewest=MIN_PROBLEMS,
+            tried=own["dataset"].nunique(),
+            seeds=own["random_state"].nunique(),
+            rows=number(study.runs["training_rows"].max()),
+            rows_known=own["training_rows"].notna().all(),
+            time_known=own["process_time"].notna().any(),
+            seconds=number(study.runs.drop(own.index)["process_time"].median(), digits=2),
+            unused=unused.value_counts(["status", "detail"]).head(10).items(),
+            n_unused=len(unused),
+        )
     )
     latex = [
         f"% Noise {level:g}: medians over problems (95% intervals). Needs booktabs.\n"
@@ -105,13 +111,3 @@ def _drawn(figure: Figure, kind: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         theme.save_vector(figure, path := Path(folder, f"figure.{kind}"))
         return path.read_bytes()
-
-
-def _template() -> jinja2.Template:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("biasvar.comparison", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    return templates.get_template("page.html")

@@ -11,7 +11,8 @@ from sklearn.base import clone
 
 from biasvar._spelling import did_you_mean
 from biasvar._types import Floats
-from biasvar.diagnosis import _terms
+from biasvar.diagnosis import _split
+from biasvar.diagnosis._effort import Effort
 from biasvar.diagnosis._setting import set_up
 from biasvar.diagnosis._watching import watched
 from biasvar.resampling.checks import check_counts, kind
@@ -55,12 +56,34 @@ class Curve:
         return self.values[int(np.argmin(self.error))]
 
     def interval(self, term: str) -> list[Interval]:
-        """A term with its 95% interval, at each value."""
+        """A term with its 95% interval, at each value.
+
+        Parameters
+        ----------
+        term : str
+            One of those in ``terms``, such as ``"variance"``.
+
+        Returns
+        -------
+        list of Interval
+            In the order of ``values``.
+        """
         ends = self._of(term)[list(Interval._fields)]
         return [Interval(*row) for row in ends.to_numpy().tolist()]
 
     def plot(self, ax: Any = None) -> "Display":
-        """Draw the terms against the setting, on ``ax`` or else on a new figure."""
+        """Draw the terms against the setting.
+
+        Parameters
+        ----------
+        ax : Matplotlib axes, optional
+            By default a new figure is made.
+
+        Returns
+        -------
+        Display
+            With ``figure_`` and ``ax_``, as in scikit-learn.
+        """
         from biasvar.plots.results import plot_curve
 
         return plot_curve(self, ax)
@@ -144,11 +167,11 @@ def decompose_curve(
             bar=bar,
         )
         (first,), trial = setting.own.values(), setting.loss.trial
-        draws, rows = _terms.Effort.of(rounds, trial).draws, []
+        draws, rows = Effort.of(rounds, trial).draws, []
         bar.total = len(values) * len(trial.folds) * (1 + len(Draw._fields) * draws)
         for value, one in zip(values, changed, strict=True):
             model = replace(first, name=f"the model with {name} = {value}", estimator=one)
-            split = _terms.split(setting.loss, model, draws)
+            split = _split.split(setting.loss, model, draws)
             terms = split.estimate.terms(split.weights, trial.units)
             rows += [(term, *interval) for term, interval in terms.items()]
     frame = pd.DataFrame(rows, columns=["term", *Interval._fields])

@@ -9,8 +9,8 @@ from scipy.special import fdtrc
 
 from biasvar._types import Floats
 from biasvar.decomposition import FLOOR, decompose
+from biasvar.diagnosis._split import Split
 from biasvar.diagnosis._table import Table
-from biasvar.diagnosis._terms import Split
 from biasvar.tables import words_of
 
 _DATES = {"date", "datetime", "timestamp"}

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from biasvar.diagnosis import _terms
+from biasvar.diagnosis import _split
 from biasvar.diagnosis._candidates import Candidate, candidates
+from biasvar.diagnosis._effort import Effort
 from biasvar.diagnosis._gains import ANOTHER_MODEL
 from biasvar.diagnosis._models import CONSTANT, RIVALS, Model
 from biasvar.diagnosis._remedies import Key, averaged
 from biasvar.diagnosis._setting import Setting
-from biasvar.diagnosis._terms import Effort, Split
+from biasvar.diagnosis._split import Split
 from biasvar.diagnosis._trial import FitError
 from biasvar.diagnosis._wrappers import AveragedClassifier, AveragedRegressor
 from biasvar.resampling.fitting import Outputs
@@ -48,12 +49,12 @@ def gather(setting: Setting, rounds: int, split_standard: bool, bar: Any) -> Evi
     fits = 1 + len(changes) + len(Draw._fields) * sum(draws.values()) + 2 * pairs
     bar.total = fits * len(trial.folds)
 
-    splits, notes = {first.name: _terms.split(loss, first, effort.draws)}, []
+    splits, notes = {first.name: _split.split(loss, first, effort.draws)}, []
     tried: dict[Key, Outputs | None] = {}
     for remedy, change, model in changes:
         try:
             if remedy == ANOTHER_MODEL and change in draws:
-                splits[change] = _terms.split(loss, model, draws[change])
+                splits[change] = _split.split(loss, model, draws[change])
                 tried[remedy, change] = splits[change].whole
             else:
                 tried[remedy, change] = trial.whole(model)
@@ -67,11 +68,11 @@ def gather(setting: Setting, rounds: int, split_standard: bool, bar: Any) -> Evi
 
     if splits[first.name].weights.all():
         copies = [splits[first.name].models("first", "second")]
-        copies += filter(None, [_terms.pairs(trial, first, 0.5, more_pairs)])
-        key, tried_average = averaged(splits[first.name], _terms.joined(copies))
+        copies += filter(None, [_split.pairs(trial, first, 0.5, more_pairs)])
+        key, tried_average = averaged(splits[first.name], _split.joined(copies))
         tried[key] = tried_average
         estimators[key] = _averaging(setting, first, sum(len(one["predict"]) for one in copies))
-    smaller = {s: _terms.pairs(trial, first, s, effort.small_pairs) for s in _SMALLER_SHARES}
+    smaller = {s: _split.pairs(trial, first, s, effort.small_pairs) for s in _SMALLER_SHARES}
     return Evidence(
         splits,
         {share: outputs for share, outputs in smaller.items() if outputs is not None},

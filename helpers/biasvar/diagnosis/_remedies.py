@@ -13,7 +13,7 @@ from biasvar.diagnosis import _gains
 from biasvar.diagnosis._candidates import AVERAGING
 from biasvar.diagnosis._gains import ANOTHER_MODEL, MORE_ROWS, Comparer, Verdict
 from biasvar.diagnosis._metrics import Metric
-from biasvar.diagnosis._terms import Split
+from biasvar.diagnosis._split import Split
 from biasvar.resampling.fitting import Outputs
 from biasvar.resampling.samples import TRIMMED
 from biasvar.uncertainty import Interval

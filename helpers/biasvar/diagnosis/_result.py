@@ -90,7 +90,18 @@ class Diagnosis:
         return self.interval("variance").value
 
     def interval(self, term: str) -> Interval:
-        """A term of ``model`` with its 95% interval."""
+        """A term of ``model`` with its 95% interval.
+
+        Parameters
+        ----------
+        term : {"error", "bias", "variance"}
+            Under 0-1 loss also ``"net_variance"``.
+
+        Returns
+        -------
+        Interval
+            A named tuple of ``value``, ``low`` and ``high``.
+        """
         terms = self.zero_one if self.loss == "zero_one" else self.terms
         found = terms.loc[self.model]  # type: ignore[union-attr]
         if term not in found.index:

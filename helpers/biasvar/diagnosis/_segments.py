@@ -10,7 +10,7 @@ import pandas as pd
 from biasvar._types import Floats
 from biasvar.diagnosis._metrics import blocks_of
 from biasvar.diagnosis._rules import Mask, Rule, parts_of, worst_rules
-from biasvar.diagnosis._terms import Split
+from biasvar.diagnosis._split import Split
 from biasvar.resampling.samples import stream
 from biasvar.uncertainty import Interval, margin
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
 import numpy as np
 import pandas as pd
 
+from biasvar._templates import templates_in
 from biasvar.explorer._mathml import mathml
 from biasvar.explorer._offers import KEY
 from biasvar.notebook import number
@@ -75,11 +77,6 @@ def _apart(listed_error: float, cell: Any) -> bool:
 
 @cache
 def _template() -> jinja2.Template:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("biasvar.explorer", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
+    templates = templates_in(Path(__file__).parent)
     templates.filters["number"] = number
     return templates.get_template("cell.html")

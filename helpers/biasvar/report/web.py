@@ -9,19 +9,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from biasvar._templates import templates_in
 from biasvar.report.prose import TEMPLATES
 
 ASSETS = Path(__file__).parent / "assets"
 
 
 def templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_in(TEMPLATES)
     lexer, formatter = PythonLexer(), HtmlFormatter(nowrap=True)
     environment.filters["python"] = lambda source: highlight(source, lexer, formatter)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -30,7 +30,17 @@ class NoisyDecomposition:
         return self.bias
 
     def interval(self, term: str) -> Interval:
-        """A term and its 95% interval, over the luck of the points and of the training sets."""
+        """A term and its 95% interval, over the luck of the points and of the training sets.
+
+        Parameters
+        ----------
+        term : {"error", "bias", "variance", "noise"}
+
+        Returns
+        -------
+        Interval
+            A named tuple of ``value``, ``low`` and ``high``.
+        """
         if term == "noise":
             return Interval(self.noise, self.noise, self.noise)
         added = self.noise if term == "error" else 0

@@ -17,13 +17,13 @@ def rounding(model: Model) -> dict[int, float]:
 
     Integers and exponents are part of the formula's structure, and exact.
     """
-    dialect = model._dialect
-    places = {p for p, literal in model._literals.items() if not literal.lstrip("-").isdigit()}
+    dialect = model.dialect
+    places = {p for p, literal in model.literals.items() if not literal.lstrip("-").isdigit()}
     hinges: set[int] = set()
     for place, arguments in _arguments(model).items():
-        name = model._program[place].name  # type: ignore[union-attr]
+        name = model.program[place].name  # type: ignore[union-attr]
         last = range(arguments[-2] + 1, place) if name in ("pow", "max") else range(0)
-        if name == "pow" and not any(type(model._program[p]) is int for p in last):
+        if name == "pow" and not any(type(model.program[p]) is int for p in last):
             places -= set(last)
         elif name == "max":
             hinges |= set(last)
@@ -35,9 +35,9 @@ def rounding(model: Model) -> dict[int, float]:
         "scaling": (0, 1) if _is_scaled(model) else (),
     }
     return {
-        place: 0.5 * 10.0 ** min(_last_digit(model._literals[place]), -dialect.decimals or 300)
+        place: 0.5 * 10.0 ** min(_last_digit(model.literals[place]), -dialect.decimals or 300)
         for place in sorted(places.intersection(allowed[dialect.rounded]))
-        if np.isfinite(model._program[place])  # type: ignore[arg-type]
+        if np.isfinite(model.program[place])  # type: ignore[arg-type]
     }
 
 
@@ -48,15 +48,15 @@ def _last_digit(literal: str) -> int:
 
 
 def _is_scaled(model: Model) -> bool:
-    names = [getattr(node, "name", None) for node in model._program[-2:]]
-    return names == ["mul", "add"] and {0, 1} <= model._literals.keys()
+    names = [getattr(node, "name", None) for node in model.program[-2:]]
+    return names == ["mul", "add"] and {0, 1} <= model.literals.keys()
 
 
 def _arguments(model: Model) -> dict[int, list[int]]:
     """For the place of each operator, the places of its arguments."""
     stack: list[int] = []
     arguments = {}
-    for place, node in enumerate(model._program):
+    for place, node in enumerate(model.program):
         if isinstance(node, Operator):
             arguments[place] = stack[-len(node.slopes) :]
             del stack[-len(node.slopes) :]
@@ -66,10 +66,10 @@ def _arguments(model: Model) -> dict[int, list[int]]:
 
 def with_constants(model: Model, values: Mapping[int, float]) -> Model:
     """``model`` with other constants at the given places."""
-    program = list(model._program)
+    program = list(model.program)
     for place, value in values.items():
         program[place] = float(value)
-    return replace(model, _program=tuple(program))
+    return replace(model, program=tuple(program))
 
 
 def squared_error(
@@ -79,12 +79,12 @@ def squared_error(
 
     The gradient is exact, by one backward pass. What depends on none of them is computed once.
     """
-    columns, arguments = model._columns(X), _arguments(model)
+    columns, arguments = model.columns(X), _arguments(model)
     values: list[Any] = []
     varies = set(places)
     steps: list[tuple[int, Operator, list[int]]] = []
     with np.errstate(all="ignore"):
-        for place, node in enumerate(model._program):
+        for place, node in enumerate(model.program):
             if not isinstance(node, Operator):
                 values.append(columns[node] if isinstance(node, int) else np.float64(node))
             elif varies.isdisjoint(arguments[place]):
@@ -100,7 +100,7 @@ def squared_error(
             values[place] = constant
         for place, operator, inputs in steps:
             values[place] = operator.value(*[values[p] for p in inputs])
-        residuals = model._finish(values[-1], len(y)) - y
+        residuals = model.finish(values[-1], len(y)) - y
         pulls: dict[int, Any] = {len(values) - 1: residuals * (2 / len(y))}
         for place, operator, inputs in reversed(steps):
             pull, known = pulls.pop(place), [values[p] for p in (*inputs, place)]

@@ -26,15 +26,16 @@ class Model:
 
     text: str
     variables: tuple[str, ...]
-    _program: tuple[Node, ...] = field(repr=False)
-    _literals: Mapping[int, str] = field(repr=False)
+    program: tuple[Node, ...] = field(repr=False)
+    """Its operators, variables and constants, in postfix order."""
+    literals: Mapping[int, str] = field(repr=False)
     """How each number was written, by its place in the program."""
-    _dialect: Dialect = field(repr=False)
+    dialect: Dialect = field(repr=False)
 
     @property
     def size(self) -> int:
         """The number of operators, variables and constants, as written."""
-        return len(self._program)
+        return len(self.program)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The model's value for each row of ``X``, of shape (rows, variables).
@@ -42,36 +43,38 @@ class Model:
         Where the formula is undefined and its dialect does not protect it, the value is NaN or
         infinite.
         """
-        columns = self._columns(X)
+        columns = self.columns(X)
         values = np.empty(columns.shape[1])
         for start in range(0, len(values), _BLOCK):
             block = columns[:, start : start + _BLOCK]
             values[start : start + _BLOCK] = evaluate(self._steps, block)
-        return self._finish(values, len(values))
+        return self.finish(values, len(values))
 
     def to_sympy(self) -> "sympy.Expr":
         """The same function in SymPy, with each protected operator spelt out."""
         from biasvar.symbolic._sympy import to_sympy
 
         return to_sympy(
-            self._program, self._literals, self.variables, self._dialect.fallback, self._fill()
+            self.program, self.literals, self.variables, self.dialect.fallback, self._fill()
         )
 
     @cached_property
     def _steps(self) -> Plan:
-        return plan(self._program)
+        return plan(self.program)
 
-    def _columns(self, X: ArrayLike) -> Floats:
+    def columns(self, X: ArrayLike) -> Floats:
+        """``X`` as the program reads it: of shape (variables, rows)."""
         rows = np.asarray(X, dtype=float)
         if rows.ndim != 2 or rows.shape[1] != len(self.variables):
             raise ValueError(f"X must have shape (rows, {len(self.variables)}), not {rows.shape}")
         return np.ascontiguousarray(rows.T)
 
-    def _finish(self, result: Any, rows: int) -> Floats:
+    def finish(self, result: Any, rows: int) -> Floats:
+        """The program's result as predictions, with the dialect's fallback where it has none."""
         values = np.full(rows, result, dtype=float)
-        if self._dialect.fallback == "nan_to_zero":
+        if self.dialect.fallback == "nan_to_zero":
             values[np.isnan(values)] = 0.0
-        elif self._dialect.fallback == "itea":
+        elif self.dialect.fallback == "itea":
             values[~np.isfinite(values)] = self._fill()
         return values
 
@@ -80,8 +83,8 @@ class Model:
 
         SRBench's ITEA gives 0. The Python ITEA gives the intercept, which it prints last.
         """
-        if self._dialect.fallback == "itea" and "x_" in self.text and self.size > 2:
-            last, operator = self._program[-2:]
+        if self.dialect.fallback == "itea" and "x_" in self.text and self.size > 2:
+            last, operator = self.program[-2:]
             if isinstance(last, float) and operator in (ADD, SUB):
                 return last if operator is ADD else -last
         return 0.0

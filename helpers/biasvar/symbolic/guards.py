@@ -16,9 +16,9 @@ def without_idle_guards(model: Model, X: ArrayLike) -> Model:
 
     SymPy can take minutes over guards inside one another.
     """
-    columns, program = model._columns(X), list(model._program)
+    columns, program = model.columns(X), list(model.program)
     stack: list[Any] = []
-    for place, node in enumerate(model._program):
+    for place, node in enumerate(model.program):
         if not isinstance(node, Operator):
             stack.append(columns[node] if isinstance(node, int) else np.float64(node))
             continue
@@ -29,4 +29,4 @@ def without_idle_guards(model: Model, X: ArrayLike) -> Model:
         plain = node.unguarded
         while plain and np.array_equal(plain.value(*arguments), stack[-1]):
             program[place], plain = plain, plain.unguarded
-    return replace(model, _program=tuple(program))
+    return replace(model, program=tuple(program))

@@ -42,7 +42,7 @@ def shape(model: Model) -> str:
     out, so the work is bounded by the model's size.
     """
     stack: list[_Form] = []
-    for node in model._program:
+    for node in model.program:
         if isinstance(node, Operator):
             stack.append(_apply(node, [stack.pop() for _ in node.slopes][::-1]))
         else:

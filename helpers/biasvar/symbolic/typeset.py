@@ -20,11 +20,11 @@ def latex(model: Model, digits: int = 3, longest: int = 60) -> str:
     formula that long, the outer part. Protected operators look like the ordinary ones.
     """
     stack: list[tuple[str, int, int]] = []  # text, how tightly it binds, nodes shown
-    for place, node in enumerate(model._program):
+    for place, node in enumerate(model.program):
         if isinstance(node, int):
             stack.append((_variable(model.variables[node]), _ATOM, 1))
         elif isinstance(node, float):
-            stack.append((*_constant(node, place in model._literals, digits), 1))
+            stack.append((*_constant(node, place in model.literals, digits), 1))
         else:
             arguments = stack[-len(node.slopes) :]
             del stack[-len(node.slopes) :]

@@ -29,11 +29,11 @@ def retune(model: Model, X: Floats, y: Floats, rmse: float) -> dict[int, float]:
     slack = {
         place: width
         for place, width in rounding(model).items()
-        if width > _NEGLIGIBLE * max(1e-3, abs(model._program[place]))  # type: ignore[arg-type]
+        if width > _NEGLIGIBLE * max(1e-3, abs(model.program[place]))  # type: ignore[arg-type]
     }
     if not slack:
         return {}
-    printed = np.array([model._program[place] for place in slack], dtype=float)
+    printed = np.array([model.program[place] for place in slack], dtype=float)
     widths = np.array(list(slack.values()))
 
     def constants(step: Floats) -> dict[int, float]:
