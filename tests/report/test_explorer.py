@@ -248,3 +248,4 @@ def test_our_own_runs_bring_the_ladder(tmp_path, monkeypatch):
     catalogue = explorer.write([study], tmp_path / "explorer", 1)
     assert len(catalogue.cells) == len(study.cells) + 1
     assert catalogue.cells[-1] == ["AFP", last.dataset, f"{last.target_noise:g}", "large"]
+    assert catalogue.first == catalogue.cells[-1]

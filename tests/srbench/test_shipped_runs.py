@@ -2,11 +2,13 @@
 
 import itertools
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
-from biasvar._paths import DATA
+from biasvar._paths import DATA, NOTEBOOKS
+from biasvar.report import stated
 from biasvar.srbench import algorithms, load_problems, load_study, protocol
 from biasvar.srbench.runs import run_files
 from biasvar.symbolic import parse
@@ -23,16 +25,17 @@ def stored(algorithm):
     return pd.DataFrame(run_files.read(DATA / "runs" / algorithm))
 
 
-def agrees(rmse, run):
-    reported = np.sqrt(run.mse_test)
-    return abs(rmse - reported) <= np.maximum(0.05 * reported, 1e-5 * run.truth_sd)
+@np.errstate(all="ignore")
+def agrees(values, truth, run):
+    rmse, reported = np.sqrt(np.mean((values - truth) ** 2)), np.sqrt(run.mse_test)
+    return abs(rmse - reported) <= 0.05 * reported or abs(rmse - reported) <= 1e-5 * truth.std()
 
 
 @np.errstate(all="ignore")
 def in_single_precision(model, X):
     """As Operon computes. Next to a pole, that can halve the error of a whole test set."""
     stack = []
-    for node in model._program:
+    for node in model.program:
         if isinstance(node, Operator):
             value = node.value(*reversed([stack.pop() for _ in node.slopes]))
         else:
@@ -60,27 +63,42 @@ def test_an_algorithm_has_the_whole_grid_and_eight_good_runs_in_most_cells(algor
     assert (runs.groupby(cell)["good"].sum() >= 8).mean() >= 0.95
 
 
-def agrees_in_single_precision(run):
-    problem = PROBLEMS[run.dataset]
-    data = protocol.draw(problem, 0, int(run.random_state), rows=10)
-    values = in_single_precision(
-        parse(run.symbolic_model, problem.variables, "Operon"), data.X_test
-    )
-    return agrees(np.sqrt(np.mean((values - data.y_test) ** 2)), run)
+def share_that_agree(runs):
+    """Of each algorithm and budget: the strings that give their library's error on its rows."""
+    same = {}
+    for (name, seed), own in runs.groupby(["dataset", "random_state"]):
+        data = protocol.draw(PROBLEMS[name], 0, seed, rows=10)
+        for run in own.itertuples():
+            model = parse(run.symbolic_model, PROBLEMS[name].variables, run.dialect)
+            same[run.Index] = agrees(model.predict(data.X_test), data.y_test, run)
+            if not same[run.Index] and run.algorithm == "Operon" and run.budget != "small":
+                same[run.Index] = agrees(in_single_precision(model, data.X_test), data.y_test, run)
+    return pd.Series(same).groupby([runs["algorithm"], runs["budget"]]).mean()
 
 
-@pytest.mark.parametrize("source", ["small-budget", "ladder", "medium-searches"])
-def test_stored_strings_have_their_librarys_test_error(source):
-    """The audit has evaluated each on its own test rows, for the notebooks too."""
-    runs = load_study(source).runs.query("status != 'failed'")
+@pytest.mark.parametrize("folder", ["runs", "ladder", "restarts"])
+def test_stored_strings_have_their_librarys_test_error(folder):
+    runs = pd.concat(map(pd.read_parquet, DATA.glob(f"{folder}/**/*.parquet")), ignore_index=True)
+    runs = runs[runs["failure"].isna()]
     # A model can be undefined on a test row, and then its library reports no error.
     assert np.isfinite(runs["mse_test"]).mean() > 0.98
-    runs = runs[np.isfinite(runs["mse_test"])]
-    same = agrees(runs["printed_rmse"], runs)
-    for run in runs[~same].query("algorithm == 'Operon' and budget != 'small'").itertuples():
-        same[run.Index] = agrees_in_single_precision(run)
-    for (algorithm, _), share in same.groupby([runs["algorithm"], runs["budget"]]).mean().items():
+    for (algorithm, _), share in share_that_agree(runs[np.isfinite(runs["mse_test"])]).items():
         assert share >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99), algorithm
+
+
+@pytest.mark.parametrize("source", ["ladder", "medium-searches"])
+def test_the_audit_keeps_every_algorithm_and_nearly_every_run(source):
+    study = load_study(source)
+    assert not study.algorithms["excluded"].any()
+    assert len(study.used) > 0.99 * len(study.runs)
+
+
+def test_our_longest_runs_are_the_ladders_less_those_without_a_network():
+    top, ours = (load_study(source, budget="large") for source in ("ladder", "large-budget"))
+    whole = top.cells[top.cells["algorithm"].ne(algorithms.NO_NETWORK)]
+    assert len(whole) < len(top.cells)
+    pd.testing.assert_frame_equal(ours.cells, whole.reset_index(drop=True))
+    assert load_study("large-budget", budget="medium").budgets == ["medium"]
 
 
 @pytest.mark.parametrize("folder", LADDER)
@@ -115,3 +133,15 @@ def test_the_restarts_repeat_the_first_seed_of_the_medium_rung_eight_times(folde
 
 def test_the_data_are_small_enough_to_ship():
     assert sum(path.stat().st_size for path in DATA.rglob("*.*")) < 25e6
+
+
+def test_the_stored_pages_give_each_claim_one_verdict():
+    def verdicts(number, name, column):
+        notebook = nbformat.read(next(NOTEBOOKS.glob(f"{number}_*.ipynb")), 4)
+        shown = stated.statements(notebook.cells)
+        head, *rows = next(one["cells"] for one in shown if one.get("name") == f"{number}_{name}")
+        return {row[0]: row[head.index(column)] for row in rows}
+
+    overview = verdicts("00", "verdicts", "verdict")
+    assert len(overview) == 7
+    assert overview == verdicts("06", "claims", "verdict") | verdicts("07", "claims", "verdict")

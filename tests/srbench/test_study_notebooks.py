@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from biasvar._paths import ROOT
 from biasvar.srbench import load_problems
 from biasvar.srbench.runs import run_files
 
@@ -98,14 +99,15 @@ def ladder(errors):
 
 def test_the_overview_judges_the_highest_budget(run):
     ran = run("00", ladder((0.8, 0.1)))
-    assert list(ran.tables["findings_by_budget"]["budget"]) == ["small", "large"]
-    (verdicts,) = (about for about in ran.about if about.get("name") == "00_verdicts")
-    assert verdicts["data"] == ["runs.csv at budget large"]
+    for name in ("00_verdicts", "00_size_and_error"):
+        (table,) = (about for about in ran.about if about.get("name") == name)
+        assert table["data"] == ["runs.csv at budget large"]
 
 
 @pytest.mark.parametrize(("errors", "verdict"), [((0.8, 0.1), "falls"), ((0, 0), "unclear")])
 def test_11_without_restarts(errors, verdict, run):
     ran = run("11", ladder(errors), ["source", "searches"])
+    assert list(ran.tables["findings_by_budget"]["budget"]) == ["small", "large"]
     assert set(ran.tables["changes"].query("measure == 'rms_bias'")["verdict"]) == {verdict}
 
 
@@ -121,6 +123,13 @@ def test_08_on_two_problems(algorithm, error, run):
     table = table.assign(random_state=table.index % 3, search_seed=table.index % 4)
     ran = run("08", table, ["source", "searches"])
     assert ran.tables["cells"]["search"].eq(0).all() == (error == 0)
+
+
+def test_08_does_not_set_our_cells_beside_the_searches_of_another_algorithm(run):
+    table = runs(["mine"], 2, [0.1], 12)
+    table = table.assign(random_state=table.index % 3, search_seed=table.index % 4)
+    ran = run("08", table, ["searches"], source=[str(ROOT / "tests/samples/format-1/AFP")])
+    assert set(ran.tables["averaging"]["algorithm"]) == {"mine"}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,10 @@ _LISTED = 5
 
 def study(
     source: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="small-budget, ladder, srbench or a path.")
+        list[str],
+        Argument(
+            metavar="SOURCE...", help="large-budget, small-budget, ladder, srbench or a path."
+        ),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")] = Path("study.csv"),
     points: Annotated[

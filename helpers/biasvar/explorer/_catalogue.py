@@ -16,6 +16,7 @@ from biasvar.explorer._views import views
 from biasvar.srbench import Problem, Study, load_problems, load_study
 from biasvar.srbench.runs import audit, budgets, records, sources
 from biasvar.srbench.stats.measures import relative_errors
+from biasvar.srbench.study import SMOOTH
 
 
 @dataclass(frozen=True)
@@ -95,13 +96,14 @@ def _combined(studies: Sequence[Study]) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _first(cells: pd.DataFrame) -> list[str]:
-    """A cell that has every budget, so that moving that control keeps the rest."""
+    """A cell that has every budget, so that moving that control keeps the rest; at the highest."""
     merits = cells.assign(
         budgets=cells.groupby(KEY[:3])["budget"].transform("size"),
         liked=cells["algorithm"].eq("GP-GOMEA"),
-        smooth=cells["top_point_share"] < 0.01,
+        smooth=cells["top_point_share"] < SMOOTH,
+        rung=cells["budget"].map(budgets.in_order(cells["budget"]).index),
     )
-    order = ["budgets", "n_models", "liked", "target_noise", "smooth"]
+    order = ["budgets", "rung", "n_models", "liked", "target_noise", "smooth"]
     return stamped(merits.sort_values(order, ascending=False, kind="stable").head(1))[0][:4]
 
 

@@ -49,8 +49,8 @@ def load_study(
     Parameters
     ----------
     source : str, path or list of these
-        ``"small-budget"``, ``"ladder"``, ``"srbench"``, a folder that ``biasvar train`` wrote,
-        or a table of runs. Several are combined.
+        ``"large-budget"``, ``"small-budget"``, ``"ladder"``, ``"srbench"``, a folder that
+        ``biasvar train`` wrote, or a table of runs. Several are combined.
     points : int
         Points per problem at which the models are compared, from 200 to 1,000,000.
     seed : int
@@ -85,8 +85,7 @@ def load_study(
     0   10.0           9.0       1.0
     """
     budget, items = str(budget).strip().lower(), sources.split(source)
-    if budget in ("medium", "large"):  # our own runs at these are the ladder's
-        items = sources.with_ladder(items)
+    items = sources.at_budget(items, budget)
     every_run = sources.load_runs(items)
     runs = budgets.choose(every_run, budget) if budget else every_run
     study = study_of(on_equal_terms(runs) if equal_terms else runs, points, seed, n_jobs)

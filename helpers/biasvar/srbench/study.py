@@ -15,7 +15,10 @@ from biasvar.srbench.runs import audit, budgets
 from biasvar.srbench.runs.records import caveat, data_name
 from biasvar.symbolic import Model
 
-_COULOMB = "feynman_I_12_2"
+SMOOTH = 0.01
+"""A cell is fit to show as an example if no point holds this share of its error."""
+_FAMILIAR = ("feynman_I_12_2", "feynman_I_13_4")
+"""Coulomb's law, and the kinetic energy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ class Study:
     def choose_cell(
         self, algorithm: str = "", dataset: str = "", noise: float | None = None, prefer: str = ""
     ) -> tuple[str, str, float]:
-        """A cell to show. What is not given is chosen: many models, Coulomb's law, high noise."""
+        """A cell to show. What is not given is chosen: many models, no pole, a known law."""
         left = self.cells
         if left.empty:
             raise ValueError("the source has no usable model; `biasvar study` lists the reasons")
@@ -105,8 +108,12 @@ class Study:
                     f"no models at noise {noise:g}, only at {', '.join(levels.unique())}"
                 )
             left = left[levels.eq(f"{noise:g}")]
-        left = left.assign(known=left["dataset"].eq(_COULOMB), liked=left["algorithm"].eq(prefer))
-        merits = ["n_models", "known", "liked", "target_noise"]
+        left = left.assign(
+            smooth=left["top_point_share"] < SMOOTH,
+            known=left["dataset"].isin(_FAMILIAR),
+            liked=left["algorithm"].eq(prefer),
+        )
+        merits = ["n_models", "target_noise", "smooth", "known", "liked"]
         best = left.sort_values(merits, ascending=False, kind="stable").iloc[0]
         return best["algorithm"], best["dataset"], float(best["target_noise"])
 

@@ -164,3 +164,4 @@ def test_a_recheck_shows_a_verdict_that_rests_on_poles_or_on_the_count(cells_of)
         [2, FAILS, PARTLY, FAILS, FAILS],
         [6, HOLDS, HOLDS, HOLDS, FAILS],
     ]
+    assert claims.unsteady(table).to_dict() == {2: "errors clipped", 6: "node count"}

@@ -149,15 +149,16 @@ def problem_map(cells: pd.DataFrame) -> Figure:
     )
     columns = min(math.ceil(len(problems) / 40), 3 if len(algorithms) <= 10 else 2)
     rows = math.ceil(len(problems) / columns)
+    zoom = 1.4 if rows <= 25 and len(algorithms) <= 20 else 1
     fig, axes = theme.figure(
         "The error and its share of bias, problem by problem",
         columns=columns,
-        height=2.7 + 0.135 * rows,
+        height=2.7 + 0.135 * zoom * rows,
         squeeze=False,
     )
 
     def area(rmse: object) -> Floats:
-        return np.asarray(np.interp(np.log10(np.asarray(rmse)), [-4, 0], [2, 8.5]) ** 2)
+        return np.asarray(np.interp(np.log10(np.asarray(rmse)), [-4, 0], [2, 8.5 * zoom]) ** 2)
 
     for place, ax in enumerate(axes.flat):
         shown = problems[place * rows : (place + 1) * rows]
@@ -169,9 +170,10 @@ def problem_map(cells: pd.DataFrame) -> Figure:
         ax.scatter(x[exact], y[exact], 14, theme.INK, marker="+", linewidth=0.6)
         stand_for(ax.collections[0], here[~exact])
         stand_for(ax.collections[1], here[exact])
-        ax.set_yticks(range(len(shown)), [name.removeprefix("feynman_") for name in shown], size=7)
+        names = [name.removeprefix("feynman_") for name in shown]
+        ax.set_yticks(range(len(shown)), names, size=7 * zoom**0.5)
         ax.set_xticks(range(len(algorithms)), map(_layout.name, algorithms), rotation=90, size=7.5)
-        ax.set(xlim=(-0.7, max(len(algorithms), 24 // columns) - 0.3), ylim=(rows - 0.3, -0.7))
+        ax.set(xlim=(-0.7, max(len(algorithms), 9 // columns) - 0.3), ylim=(rows - 0.3, -0.7))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
         ax.spines[:].set_visible(False)
     axes.flat[0].set_ylabel("problem")

@@ -344,6 +344,13 @@ def rechecked_verdicts(
     return pd.DataFrame({"claim": sorted(numbers)} | table)
 
 
+def unsteady(rechecked: pd.DataFrame) -> "pd.Series[str]":
+    """From ``rechecked_verdicts``, by claim: the changes that give it another verdict."""
+    verdicts = rechecked.set_index("claim")
+    differs = verdicts.ne(verdicts["as measured"], axis=0)
+    return differs.apply(lambda row: ", ".join(row.index[row]), axis=1)
+
+
 def side_by_side(evidence: Mapping[str, pd.DataFrame], seed: int) -> pd.DataFrame:
     """A row per claim, and a column of verdicts for each named table of measures."""
     rows = [(claim.number, claim.statement) for claim in CLAIMS]

@@ -145,13 +145,14 @@ def error_curves(study: Study, parts: pd.DataFrame, seed: int) -> pd.DataFrame:
     return table.reset_index(drop=True)
 
 
-def mean_model_errors(cells: pd.DataFrame) -> pd.DataFrame:
-    """The study's cells at one noise level, with the RMSE of their mean model, ``over_cell``.
+def mean_model_errors(cells: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
+    """A study's cells that are also in ``parts``, with their mean model's RMSE, ``over_cell``.
 
     That RMSE is the cell's RMS bias. It is relative to the RMSE of the median model.
     """
-    level = fullest_level(cells) if len(cells) else None
-    cells = cells[cells["target_noise"].eq(level) & (cells["n_models"] > 1)]
+    keys = [*CELL, "budget"]
+    searched = cells.set_index(keys).index.isin(parts.set_index(keys).index)
+    cells = cells[searched & (cells["n_models"] > 1)]
     cells = cells[cells["median_rmse"] > EXACT * cells["truth_sd"]]
     ratio = without_round_off(cells["rms_bias"] / cells["median_rmse"])
     return cells[[*CELL, "n_models"]].assign(over_cell=ratio)

@@ -23,6 +23,7 @@ PUBLISHED_SHA256 = "ec4d843c511d957d3f97f2497045d94b71da4095da486eab4d1cfad4ef0a
 PUBLISHED_ROWS = 10_000
 
 TITLES = {
+    "large-budget": "biasvar's large-budget runs",
     "small-budget": "biasvar's small-budget runs",
     "ladder": "biasvar's ladder of budgets",
     "small-searches": "biasvar's repeated small searches",
@@ -31,6 +32,9 @@ TITLES = {
     "srbench": "SRBench's published runs",
 }
 """The sources that have a name, and what a reader is told of each."""
+RUNGS = ("small-budget", "large-budget")
+"""The sources that the ladder starts and ends with."""
+_CHOICES = "give large-budget, small-budget, ladder, srbench or a path"
 _FOLDERS = {
     "small-budget": "runs",
     "small-searches": "searches",
@@ -47,7 +51,7 @@ def split(source: Source) -> list[str]:
         items += [part] if Path(part).exists() else part.split(",")
     items = [_name_or_path(item.strip()) for item in items if item.strip()]
     if not items:
-        raise ValueError("the source is empty; give small-budget, ladder, srbench or a path")
+        raise ValueError(f"the source is empty; {_CHOICES}")
     return items
 
 
@@ -64,8 +68,15 @@ def name_of(source: str) -> str:
 
 
 def with_ladder(source: Source) -> list[str]:
-    """``source``, with the ladder in place of the small-budget runs that it starts from."""
-    return ["ladder" if item == "small-budget" else item for item in split(source)]
+    """``source``, with the ladder in place of our runs at a single budget."""
+    return list(dict.fromkeys("ladder" if item in RUNGS else item for item in split(source)))
+
+
+def at_budget(source: Source, budget: str) -> list[str]:
+    """``source``, with the ladder in place of our runs at a budget other than this one."""
+    items = split(source)
+    is_elsewhere = budget in ("small", "medium", "large") and f"{budget}-budget" not in items
+    return with_ladder(items) if is_elsewhere else items
 
 
 def load_runs(source: Source, problems: Collection[str] = ()) -> pd.DataFrame:
@@ -82,6 +93,10 @@ def load_runs(source: Source, problems: Collection[str] = ()) -> pd.DataFrame:
 def _read(source: str) -> pd.DataFrame:
     if source in _FOLDERS:
         return readers.read(DATA / _FOLDERS[source])
+    if source == "large-budget":
+        runs = readers.read(DATA / "ladder" / "large")
+        # These stop before the network. The whole algorithm is stored as AIFeynman-whole.
+        return runs[runs["algorithm"].ne("AIFeynman")]
     if source == "ladder":
         # The first rung is the small-budget study, on the ladder's problems and noise levels.
         first, rest = readers.read(DATA / "runs"), readers.read(DATA / "ladder")
@@ -93,6 +108,5 @@ def _read(source: str) -> pd.DataFrame:
         return readers.read(file).assign(rows=PUBLISHED_ROWS)
     path = Path(source).expanduser()
     if not path.exists():
-        choices = "give small-budget, ladder, srbench or a path."
-        raise ValueError(f"{path} does not exist; {choices}{did_you_mean(path.name, TITLES)}")
+        raise ValueError(f"{path} does not exist; {_CHOICES}.{did_you_mean(path.name, TITLES)}")
     return readers.read(path)

@@ -12,7 +12,8 @@ FLIP_LEVEL = 0.1
 
 def bias_shares(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row per algorithm and kind of share: the median over its cells that have any error."""
-    return intervals.medians_by(measures.dropna(subset="share"), ["algorithm"], SHARES, seed)
+    kinds = [kind for kind in SHARES if kind in measures]  # Only raw errors have a sign flip.
+    return intervals.medians_by(measures.dropna(subset="share"), ["algorithm"], kinds, seed)
 
 
 def larger_terms(shares: pd.DataFrame) -> pd.DataFrame:
