@@ -6,8 +6,10 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 from biasvar._paths import ROOT
+from biasvar.plots import theme
 from biasvar.srbench import load_problems
 from biasvar.srbench.runs import run_files
 
@@ -61,6 +63,21 @@ def test_06_ranks_a_latecomer_apart_and_draws_any_name(run):
     assert set(ran.tables["summary"]["larger term"]) == {"bias"}
     assert ran.tables["gaps_0"]["algorithm"][0] == ODD_NAME
     assert set(ran.tables["one_problem"]["dataset"]) == {PROBLEMS[2].name}
+
+
+@pytest.mark.parametrize(
+    ("number", "figures"),
+    [
+        ("06", ["mean_ranks", "problem_map", "critical_differences", "against_error"]),
+        ("07", ["pareto", "three_units"]),
+    ],
+)
+def test_ones_own_algorithm_stands_out(number, figures, run):
+    ran = run(number, runs(["Operon", "mine", "FFX"], 10, [0.1], 5))
+    for name in figures:
+        marked = [t for t in ran.figures[name].findobj(Text) if t.get_color() == theme.TEST]
+        assert marked, name
+        assert all("mine" in text.get_text() for text in marked), name
 
 
 def test_07_works_out_the_correlation_that_it_draws(run):

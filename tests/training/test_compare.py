@@ -1,5 +1,8 @@
 """``biasvar compare``, against the shipped ladder."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -102,8 +105,21 @@ def test_a_steady_lead_is_clear_although_the_intervals_overlap():
 
 def test_names_stay_text_in_latex():
     table = pd.DataFrame({"algorithm": ["my_algo_v2", "A&B", r"[1]\input{x}"], "error": "−1%"})
-    assert tabular(table, bold="A&B").splitlines()[4:7] == [
+    assert tabular(table, bold="A&B").splitlines()[5:8] == [
         r"my\_algo\_v2 & $-$1\% \\",
         r"\textbf{A\&B} & $-$1\% \\",
         r"{[}1{]}\textbackslash{}input\{x\} & $-$1\% \\",
     ]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
+def test_the_latex_compiles_and_fits_an_article(tmp_path):
+    terms = dict.fromkeys(["error", "squared bias", "variance"], "0.00043 (6.5e−05 to 0.0038)")
+    rest = {"nodes": "1,600 (1,300 to 2,000)", "seconds": "0.92 (0.88 to ∞)"}
+    names = ["AIFeynman (no network)", "A&B_2 %#~^"]
+    table = tabular(pd.DataFrame({"algorithm": names} | terms | rest), bold=names[1])
+    page = r"\documentclass{article}\usepackage{booktabs}\begin{document}\noindent"
+    (tmp_path / "a.tex").write_text(page + table + r"\end{document}", "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "a.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert b"Overfull" not in log

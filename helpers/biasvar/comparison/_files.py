@@ -65,7 +65,7 @@ def files(pairing: newcomer.Pairing, points: int, seed: int, n_jobs: int) -> dic
         )
     )
     latex = [
-        f"% Noise {level:g}: medians over problems (95% intervals). Needs booktabs.\n"
+        f"% Noise {level:g}: medians over problems, above their 95% intervals. Needs booktabs.\n"
         + tabular(table, bold=pairing.yours)
         for level, table in shown.items()
     ]

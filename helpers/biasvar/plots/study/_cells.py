@@ -175,6 +175,8 @@ def problem_map(cells: pd.DataFrame) -> Figure:
         ax.set_xticks(range(len(algorithms)), map(_layout.name, algorithms), rotation=90, size=7.5)
         ax.set(xlim=(-0.7, max(len(algorithms), 9 // columns) - 0.3), ylim=(rows - 0.3, -0.7))
         ax.tick_params(length=0, labeltop=True, labelbottom=False)
+        for algorithm, tick in zip(algorithms, ax.xaxis.get_major_ticks(), strict=True):
+            tick.label2.set(**_layout.emphasis(algorithm, algorithms))
         ax.spines[:].set_visible(False)
     axes.flat[0].set_ylabel("problem")
     scale = ScalarMappable(Normalize(0, 1), _SHARE)

@@ -230,6 +230,7 @@ def _name_at_the_right(ax: Any, ends: pd.DataFrame) -> None:
         ax.annotate("", (1, end.value), xycoords=edge, arrowprops=leader, **level)
         spot = {"xytext": (1.1, (place + 0.5) / len(ends)), "textcoords": "axes fraction"}
         style = {"size": 8, "va": "center", "arrowprops": leader | {"relpos": (0, 0.5)}}
+        style |= _layout.emphasis(end.algorithm, list(ends["algorithm"]))
         ax.annotate(_layout.name(end.algorithm), (1, end.value), xycoords=edge, **spot, **style)
 
 

@@ -47,7 +47,7 @@ def panels(title: str, names: Sequence[str], **grid: Any) -> tuple[Figure, list[
         ax.remove()
     used = list(axes.flat[: len(names)])
     for ax, label in zip(used, names, strict=True):
-        ax.set_title(name(label), **(YOURS if label in strangers(names) else {}))
+        ax.set_title(name(label), **emphasis(label, names))
     return fig, used
 
 
@@ -90,6 +90,11 @@ def strangers(names: Sequence[str]) -> list[str]:
     """The reader's own algorithms, if they stand among some that we know."""
     unknown = [algorithm for algorithm in names if algorithm not in ALGORITHMS]
     return unknown if len(unknown) < len(names) else []
+
+
+def emphasis(algorithm: str, names: Sequence[str]) -> dict[str, Any]:
+    """The style of one name among ``names``: none, unless it is the reader's own."""
+    return YOURS if algorithm in strangers(names) else {}
 
 
 def offsets(n: int) -> Any:

@@ -29,6 +29,7 @@ def name_points(ax: Any, x: Any, y: Any, names: Any) -> None:
         crowded = np.sum(np.hypot(*(centres - centre).T) < 0.2 * dpi) > 1
         label = ax.annotate(_layout.name(names[index]), point, (0, 0), textcoords="offset points")
         label.set(size=7.5, va="center", in_layout=False, bbox={"fc": "w", "lw": 0, "pad": 0.5})
+        label.set(**_layout.emphasis(names[index], names))
         places = _FAR if crowded else _NEAR + _FAR
         for place in [*places, _NEAR[0]]:
             label.set(position=place, ha="left" if place[0] > 0 else "right")

@@ -44,6 +44,9 @@ def _standings(table: pd.DataFrame, title: str) -> Figure:
     return fig
 
 
+_LEFT, _RIGHT = "{label} ({rank:.1f}) ", " ({rank:.1f}) {label}"
+
+
 @chart(
     "Rank 1 is the lowest error or the smallest size. Lines are 95% intervals. Errors below a "
     "millionth of the truth's standard deviation tie.",
@@ -106,13 +109,13 @@ def critical_differences(pairs: pd.DataFrame) -> Figure:
         squeeze=False,
     )
     for ax, (measure, (ranks, p)) in zip(axes.flat, tests.items(), strict=True):
-        critical_difference_diagram(
+        drawn = critical_difference_diagram(
             ranks.rename(theme.literal),
             p.rename(index=theme.literal, columns=theme.literal),
             alpha=ALPHA,
             ax=ax,
-            label_fmt_left="{label} ({rank:.1f}) ",
-            label_fmt_right=" ({rank:.1f}) {label}",
+            label_fmt_left=_LEFT,
+            label_fmt_right=_RIGHT,
             color_palette=[theme.INK] * k,
             label_props={"size": 8},
             elbow_props={"linewidth": 0.6},
@@ -120,6 +123,11 @@ def critical_differences(pairs: pd.DataFrame) -> Figure:
             crossbar_props={"color": _layout.COLOURS[measure], "linewidth": 3, "marker": "|"},
             text_h_margin=0.03 * k,
         )
+        for name in _layout.strangers(list(ranks.index)):
+            mine = {"label": theme.literal(name), "rank": ranks[name]}
+            for label in drawn["labels"]:
+                if label.get_text() in (form.format(**mine) for form in (_LEFT, _RIGHT)):
+                    label.set(**_layout.YOURS)
         ax.set(xlim=(1 - 0.25 * k, 1.25 * k), xticks=range(1, k + 1))
         ax.spines["top"].set(visible=True, bounds=(1, k))
         ax.set_title(f"Mean rank by {_layout.LABELS[measure]}")
