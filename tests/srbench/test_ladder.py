@@ -264,3 +264,10 @@ def test_the_advice_on_restarts(alone, combined, expected):
     ratios = ratios.assign(one=alone, best=combined[0], mean=combined[1])
     medians = stats.medians_by(ratios, ["algorithm"], ["one", "best", "mean"], 0)
     assert list(restarts.advice(medians, alone="one")["advice"]) == [expected]
+
+
+def test_tau_of_many_orders_with_ties_is_scipys():
+    first, second = np.random.default_rng(0).integers(4, size=(2, 200, 5)).astype(float)
+    first[0] = 1  # no order at all
+    expected = [kendalltau(*pair).statistic for pair in zip(first, second, strict=True)]
+    assert published._kendall(first, second) == pytest.approx(expected, nan_ok=True)

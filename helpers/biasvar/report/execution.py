@@ -30,6 +30,8 @@ _LONGEST_SILENCE = 30
 """Seconds."""
 # Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# At the default threshold, a fifteenth of a page's time goes on looking for cycles.
+_COLLECT_LESS = "--IPKernelApp.code_to_run=__import__('gc').set_threshold(20_000)"
 
 
 @dataclass
@@ -71,9 +73,11 @@ def execute(
     """
     if workers == 0 or workers < -1:
         raise ValueError(f"--jobs must be 1 or more, or -1 for every core, not {workers}")
-    workers = min(joblib.cpu_count() if workers == -1 else workers, len(jobs))
-    # Notebooks that each start a thread per core would only slow one another down.
-    environment = {"OMP_NUM_THREADS": "1"} if workers > 1 else {}
+    cores = joblib.cpu_count()
+    workers = min(cores if workers == -1 else workers, len(jobs))
+    # Notebooks that each start a thread or a process per core would only slow one another down.
+    shared = {"OMP_NUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": str(max(1, cores // 2))}
+    environment = shared if workers > 1 else {}
     environment |= {**_KEEP_MEMORY, **os.environ, "BIASVAR_VECTOR": vector}
     runs = []
     # One notebook may run several times, with different parameters.
@@ -190,7 +194,7 @@ def _papermill(notebook: NotebookNode, kernel: "_Kernel", bar: _Bar) -> str:
             progress_bar=False,
             start_timeout=300,
             coalesce_streams=True,
-            extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            extra_arguments=["--IPKernelApp.log_level=ERROR", _COLLECT_LESS],
             on_cell_execute=begin,
             on_cell_executed=bar.count_cell,
             on_cell_error=fail,

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from biasvar._progress import progress
-from biasvar.srbench.measuring import CELL
-from biasvar.srbench.runs.audit import EXACT
+from biasvar.srbench import protocol
+from biasvar.srbench.measuring import CELL, points
+from biasvar.srbench.problems import load_problems
+from biasvar.srbench.runs import audit
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.intervals import without_round_off
 from biasvar.srbench.study import Study
@@ -31,18 +33,19 @@ def pair_distances(
     """
     rows, trees = [], []
     for cell in cells[CELL].to_numpy():
-        sets, models = study.cell_runs(*cell)["random_state"].to_numpy(), study.models(*cell)
-        _, predictions, truth = study.predictions(*cell)
-        forms = [shapes.shape(model) for model in models]
-        apart = [
-            (a, b) for a, b in itertools.combinations(range(len(sets)), 2) if sets[a] != sets[b]
-        ]
+        runs, problem = study.cell_runs(*cell), load_problems()[cell[1]]
         rng = np.random.default_rng([seed, zlib.crc32(f"{cell[0]} {cell[1]}".encode())])
-        for a, b in rng.permutation(apart)[:per_cell]:
-            gap = np.sqrt(np.mean((predictions[a] - predictions[b]) ** 2)) / truth.std()
+        pairs = rng.permutation(_from_two_sets(runs["random_state"].tolist()))[:per_cell]
+        X, truth = points(problem, study.points, study.seed, protocol.STUDY)
+        models = {i: audit.read_model(runs.iloc[i], problem) for i in np.unique(pairs)}
+        forms = {i: shapes.shape(model) for i, model in models.items()}
+        values = {i: model.predict(X) for i, model in models.items()}
+        for a, b in pairs:
+            _, (first, second) = audit.where_all_defined(np.array([values[a], values[b]]))
+            gap = np.sqrt(np.mean((first - second) ** 2)) / truth.std()
             longest = max(models[a].size, models[b].size)
             smallest = min(shapes.nodes(forms[a]), shapes.nodes(forms[b]))
-            rows.append((*cell, a, b, longest, smallest, max(gap, EXACT)))
+            rows.append((*cell, a, b, longest, smallest, max(gap, audit.EXACT)))
             trees.append((forms[a], forms[b]))
     work = (joblib.delayed(_look)(first, second, largest) for first, second in trees)
     results = joblib.Parallel(-1 if len(trees) > 300 else 1, return_as="generator")(work)
@@ -51,6 +54,10 @@ def pair_distances(
     return table.assign(
         behaviour=without_round_off(table["behaviour"]), look=np.array(looks, float)
     )
+
+
+def _from_two_sets(sets: list[str]) -> list[tuple[int, int]]:
+    return [(a, b) for a, b in itertools.combinations(range(len(sets)), 2) if sets[a] != sets[b]]
 
 
 def _look(first: str, second: str, largest: int) -> float:

@@ -6,7 +6,6 @@ algorithm, problem and noise level, among the ten algorithms that the paper keep
 
 import numpy as np
 import pandas as pd
-from scipy.stats import kendalltau
 
 from biasvar._paths import DATA
 from biasvar._types import Floats
@@ -118,7 +117,15 @@ def _tau_draws(rung: pd.DataFrame, seed: int) -> Floats:
     ours, theirs = (intervals.mean_draws(rung, rung[r], seed) for r in ("rank", "published_rank"))
     if ours.shape[1] < 3:
         return np.full(len(ours), np.nan)
-    return np.asarray(kendalltau(ours, theirs, method="asymptotic", axis=1).statistic)
+    return _kendall(ours.to_numpy(), theirs.to_numpy())
+
+
+@np.errstate(invalid="ignore")
+def _kendall(first: Floats, second: Floats) -> Floats:
+    """Kendall's τ-b of each pair of rows. SciPy takes seconds, since it loops over them."""
+    i, j = np.triu_indices(first.shape[1], 1)
+    a, b = np.sign(first[:, i] - first[:, j]), np.sign(second[:, i] - second[:, j])
+    return np.asarray((a * b).sum(axis=1) / np.sqrt((a**2).sum(axis=1) * (b**2).sum(axis=1)))
 
 
 def gaps(both: pd.DataFrame, seed: int) -> pd.DataFrame:
