@@ -171,8 +171,7 @@ def _two_lead(measures: pd.DataFrame, seed: int) -> Iterator[Part | str]:
                 statistic = f"margin of {name} over {others.iloc[0].idxmin()} {where}"
                 yield Part(statistic, lead, problems, above=0)
     if untested:
-        levels = " or ".join(untested)
-        yield f"there are too few cells to compare them with a third algorithm at noise {levels}"
+        yield f"there are too few runs to compare at noise {', '.join(untested)}"
 
 
 def _sizes(measures: pd.DataFrame, seed: int) -> Iterator[Part | str]:
