@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,7 +125,7 @@ def test_a_verdict_says_what_it_left_untested(cells_of):
     assert two.label == five.label == PARTLY
     assert list(claims.verdict_table([two, five])["verdict"]) == [PARTLY, PARTLY]
     assert "AIFeynman" in two.gaps[0]
-    assert five.gaps[0].endswith("noise 0 or 0.001 or 0.01")
+    assert re.findall(r"\d[\d.]*", five.gaps[0]) == ["0", "0.001", "0.01"]
 
 
 PAPERS = SIZES | {"Operon": (0.01, 0.01, 90), "FFX": BIASED, "AFP": (0.5, 0.5, 15)}
