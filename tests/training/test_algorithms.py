@@ -1,6 +1,9 @@
 import importlib.util
+import json
 import os
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,6 +54,17 @@ def test_the_whole_of_aifeynman_prints_the_model_that_it_predicts_with():
     assert np.mean((values - data.y_test) ** 2) == pytest.approx(
         run["mse_test"], rel=0.01, abs=1e-12
     )
+
+
+def test_our_faster_steps_of_aifeynman_give_the_packages_own_results(tmp_path):
+    python = python_with("AIFeynman") or sys.executable
+    ours = Path(algorithms.__file__).with_name("methods") / "_aifeynman_speed.py"
+    script = Path(__file__).with_name("aifeynman_steps.py")
+    subprocess.run([python, script, ours], cwd=tmp_path, check=True)
+    theirs, faster = json.loads((tmp_path / "steps.json").read_text(encoding="utf-8"))
+    assert faster["weights"] == theirs["weights"]
+    np.testing.assert_allclose(faster["scores"], theirs["scores"], atol=0.01)
+    np.testing.assert_allclose(faster["directions"], theirs["directions"], atol=1e-5)
 
 
 def test_aifeynmans_brute_force_finds_a_product_of_powers_exactly():

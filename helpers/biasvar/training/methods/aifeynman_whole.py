@@ -3,23 +3,9 @@
 Short brute-force searches keep a fit to minutes. The overall limit is SRBench's.
 """
 
-from typing import Any
+from . import _aifeynman_speed, aifeynman
 
-import torch
-from aifeynman import S_gradient_decomposition
-
-from . import aifeynman
-
-
-def _mixed_rows(X: Any, y: Any, model: Any, held: Any, count: int, point: int) -> Any:
-    """Rows whose cells each come from a random row of ``X``, but from ``point`` in ``held``."""
-    sources = torch.randint(len(X), (count, X.shape[1]), device=X.device)
-    sources[:, list(held)] = int(point)
-    return X.gather(0, sources)
-
-
-# The same rows. The package copies them cell by cell, which takes a fifth of a fit.
-S_gradient_decomposition.draw_samples = _mixed_rows
+_aifeynman_speed.install()
 
 version, model, complexity = aifeynman.version, aifeynman.model, aifeynman.complexity
 est, dialect = aifeynman.est, "AIFeynman"
