@@ -1,5 +1,6 @@
 """``biasvar compare``, against the shipped ladder."""
 
+import io
 import shutil
 import subprocess
 
@@ -63,9 +64,32 @@ def test_a_method_file_is_trained_once_and_set_beside_the_same_seeds(method, lad
 def test_the_others_have_the_nearest_time(seconds, budget, ladder, tmp_path):
     file = save(tmp_path / "a.csv", set(ladder["dataset"]), [3, 4, 77], process_time=seconds)
     pairing = newcomer.pair(sources.load_runs(file), ladder)
-    assert (pairing.budget, pairing.left_out) == (budget, 20)
+    assert (pairing.budgets, pairing.left_out) == ({0.1: budget}, 20)
     assert set(pairing.runs["random_state"]) == {"3", "4"}
     assert set(pairing.runs.groupby("algorithm").size()) == {40}
+
+
+def test_each_noise_level_has_the_nearest_of_its_own_budgets(ladder, tmp_path):
+    noisy = ladder[ladder["target_noise"].eq(0.1) & ladder["algorithm"].isin(["AFP", "Operon"])]
+    quiet = noisy[noisy["budget"].ne("medium") & noisy["random_state"].isin(["0", "1", "2"])]
+    both = pd.concat([noisy, quiet.assign(target_noise=0.0)], ignore_index=True)
+    problem = ladder["dataset"][:1]
+    files = [
+        save(tmp_path / f"{level}.csv", problem, target_noise=level, process_time=12)
+        for level in (0, 0.1)
+    ]
+    pairing = newcomer.pair(sources.load_runs(files), both)
+    assert pairing.left_out == 2
+
+    written = comparison.files(pairing, points=200, seed=0, n_jobs=1)
+    table, cells = (
+        pd.read_csv(io.StringIO(written[name])) for name in ("comparison.csv", "problems.csv")
+    )
+    assert set(table.loc[~table["yours"], ["target_noise", "budget"]].itertuples(index=False)) == {
+        (0, "large"),
+        (0.1, "medium"),
+    }
+    assert set(cells[["target_noise", "n_models"]].itertuples(index=False)) == {(0, 3), (0.1, 5)}
 
 
 def test_a_namesake_of_ours_stays_apart(ladder, tmp_path):

@@ -1,6 +1,7 @@
 """From the paired runs to the content of each file."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -40,7 +41,8 @@ def files(pairing: newcomer.Pairing, points: int, seed: int, n_jobs: int) -> dic
     medians = newcomer.medians(measures, seed)
     differences = newcomer.differences(measures, pairing.yours, seed)
     chart = beside_the_ladder(medians, pairing.yours)
-    theme.credit(chart.figure, f"your runs, and biasvar's ladder at budget {pairing.budget}")
+    rungs = " and ".join(f"{name} at noise {level:g}" for level, name in pairing.budgets.items())
+    theme.credit(chart.figure, f"your runs, and biasvar's ladder with budget {rungs}")
     shown = {level: _shown(rows) for level, rows in medians.groupby("target_noise")}
     page = (
         templates_in(Path(__file__).parent)
@@ -52,14 +54,10 @@ def files(pairing: newcomer.Pairing, points: int, seed: int, n_jobs: int) -> dic
             differences={
                 level: _shown(rows) for level, rows in differences.groupby("target_noise")
             },
-            problems=measures["dataset"].nunique(),
+            terms=_terms(own, study.runs.drop(own.index), measures),
             fewest=MIN_PROBLEMS,
-            tried=own["dataset"].nunique(),
-            seeds=own["random_state"].nunique(),
             rows=number(study.runs["training_rows"].max()),
             rows_known=own["training_rows"].notna().all(),
-            time_known=own["process_time"].notna().any(),
-            seconds=number(study.runs.drop(own.index)["process_time"].median(), digits=2),
             unused=unused.value_counts(["status", "detail"]).head(10).items(),
             n_unused=len(unused),
         )
@@ -79,6 +77,19 @@ def files(pairing: newcomer.Pairing, points: int, seed: int, n_jobs: int) -> dic
     }
 
 
+def _terms(own: pd.DataFrame, others: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
+    """A row per noise level: what its comparison rests on."""
+    mine, theirs, compared = (table.groupby("target_noise") for table in (own, others, measures))
+    columns = {
+        "problems": compared["dataset"].nunique(),
+        "tried": mine["dataset"].nunique(),
+        "seeds": mine["random_state"].nunique(),
+        "timed": mine["process_time"].count() > 0,
+        "seconds": theirs["process_time"].median().map(partial(number, digits=2)),
+    }
+    return pd.DataFrame(columns).fillna({"problems": 0}).astype({"problems": int})
+
+
 def _shown(rows: pd.DataFrame) -> pd.DataFrame:
     """A row per algorithm, and its intervals as text. A clear difference has its verdict."""
     texts = pd.Series([interval(row, digits=2) for row in rows.itertuples()], rows.index)
@@ -94,10 +105,8 @@ def _flat(
 ) -> pd.DataFrame:
     """A row per noise level and algorithm, and three columns for each interval."""
     table = medians.drop_duplicates(_KEY)[["algorithm", "target_noise", "problems"]]
-    budgets = pairing.runs.groupby("algorithm")["budget"].first()
-    table = table.assign(
-        yours=table["algorithm"].eq(pairing.yours), budget=table["algorithm"].map(budgets)
-    )
+    table = table.assign(yours=table["algorithm"].eq(pairing.yours))
+    table = table.join(pairing.runs.groupby(_KEY)["budget"].first(), on=_KEY)
     for intervals, suffix in (medians, ""), (differences, "_difference"):
         for measure in newcomer.MEASURES:
             name = measure + suffix

@@ -85,6 +85,16 @@ def test_a_latecomer_joins_the_blocks_only_with_half_the_problems(cells_of):
     assert wide(complete_blocks(half), "error").shape == (20, 6)
 
 
+def test_aifeynman_is_compared_where_it_ran_and_costs_the_others_no_noise_level(cells_of):
+    others = cells_of(CLOSE_RACE, problems=20, levels=(0, 0.1))
+    slow = cells_of({"AIFeynman": (0.01, 0.01, 9)}, problems=20, levels=(0,))
+    cells = relative_errors(pd.concat([others, slow], ignore_index=True))
+    assert wide(complete_blocks(cells), "rmse").shape == (40, 5)
+    assert wide(complete_blocks(cells, including=["AIFeynman"]), "rmse").shape == (20, 6)
+    own = ranks.mean_ranks(cells, 0).query("algorithm == 'AIFeynman' and measure == 'rmse'")
+    assert own[["target_noise", "value"]].to_numpy().tolist() == [[0, 1]]
+
+
 @given(st.integers(0, 999), st.floats(0.2, 0.9))
 def test_the_blocks_are_the_best_of_all_groups_of_algorithms(seed, density):
     keys = ["algorithm", "dataset", "target_noise"]
@@ -174,6 +184,22 @@ def test_without_any_bias_the_two_terms_still_correlate_like_the_null(cells_of):
     assert found.loc[("rms_bias", "root_variance"), "value"] > 0.98
     assert found.loc[("null_rms_bias", "null_root_variance"), "value"] > 0.98
     assert found.loc[("rmse", "corrected_rms_bias"), "low"] <= 0
+
+
+def test_fewer_seeds_at_one_level_are_no_effect_of_noise(cells_of):
+    errors = np.random.default_rng(0).normal(0.1, 1, size=(8, 30))
+    subsets = [errors[list(rows)] for rows in combinations(range(8), 5)]
+    bias = np.mean([np.mean(five.mean(axis=0) ** 2) for five in subsets])
+    variance = np.mean([five.var(axis=0).mean() for five in subsets])
+    cells = relative_errors(cells_of({"a": (0.1, 0.1, 9)}, problems=1, levels=(0, 0.1))).assign(
+        n_models=[5, 8],
+        rms_bias=np.sqrt([bias, np.mean(errors.mean(axis=0) ** 2)]),
+        root_variance=np.sqrt([variance, errors.var(axis=0).mean()]),
+    )
+    factors = shares.changes_with_noise(cells, 0).set_index("measure")["value"]
+    assert list(factors[["rms_bias", "root_variance"]]) == pytest.approx([1, 1])
+    medians = shares.medians_by_noise(cells, 0).query("measure == 'rms_bias'")
+    assert list(medians["value"]) == pytest.approx([bias**0.5] * 2)
 
 
 def test_the_effect_of_noise_is_paired_by_problem(cells_of):

@@ -20,8 +20,8 @@ class Pairing(NamedTuple):
     """Of both sides, on the training sets that all algorithms were given."""
     yours: str
     """The newcomer's name among them."""
-    budget: str
-    """The rung that the others stand on."""
+    budgets: dict[float, str]
+    """By noise level, the rung that the others stand on. Not every rung has every level."""
     left_out: int
     """The newcomer's runs that have no counterpart."""
 
@@ -34,8 +34,17 @@ def pair(own: pd.DataFrame, ladder: pd.DataFrame) -> Pairing:
     # Further searches on one training set would be further tries.
     first = own[own["status"].ne("duplicate")].sort_values("search_seed", kind="stable")
     first = first.drop_duplicates(_TURN)
-    budget = nearest_budget(ladder.merge(first[_TURN]), first["process_time"].dropna())
-    others = ladder[ladder["budget"].eq(budget)].merge(first[_TURN])
+    others = ladder.merge(first[_TURN])
+    if others.empty:
+        raise ValueError(
+            "these runs share no problem, noise level and random_state with the ladder; "
+            "`biasvar compare` with a method file trains the right ones"
+        )
+    rungs: dict[float, str] = {}
+    for level in sorted(set(others["target_noise"])):
+        seconds = first.loc[first["target_noise"].eq(level), "process_time"].dropna()
+        rungs[level] = nearest_budget(others[others["target_noise"].eq(level)], seconds)
+    others = others[others["budget"].eq(others["target_noise"].map(rungs))]
     tried = others.groupby(_TURN)["algorithm"].transform("size")
     others = others[tried.eq(tried.groupby(others["target_noise"]).transform("max"))]
     matched = first.merge(others[_TURN].drop_duplicates())
@@ -43,7 +52,7 @@ def pair(own: pd.DataFrame, ladder: pd.DataFrame) -> Pairing:
         raise ValueError("a variance needs two seeds of one problem, and these runs have one")
     yours = f"{name} (yours)" if name in set(ladder["algorithm"]) else name
     runs = pd.concat([matched.assign(algorithm=yours), others], ignore_index=True)
-    return Pairing(runs, yours, budget, len(own) - len(matched))
+    return Pairing(runs, yours, rungs, len(own) - len(matched))
 
 
 def _only_algorithm(own: pd.DataFrame) -> str:
@@ -65,11 +74,6 @@ def _require_equal_rows(own: pd.DataFrame, ladder: pd.DataFrame) -> None:
 
 def nearest_budget(ladder: pd.DataFrame, seconds: "pd.Series[float]") -> str:
     """The budget whose median fit is nearest to that of ``seconds``, as a ratio; else the top."""
-    if ladder.empty:
-        raise ValueError(
-            "these runs share no problem, noise level and random_state with the ladder; "
-            "`biasvar compare` with a method file trains the right ones"
-        )
     if seconds.empty:
         return budgets.in_order(ladder["budget"])[-1]
     ratios = ladder.groupby("budget")["process_time"].median() / max(seconds.median(), 1e-3)

@@ -37,7 +37,7 @@ def shortfalls(study: Study) -> list[str]:
     if 0 < len(blocks) < len(cells):
         found.append(
             f"Only {len(blocks):,} of {len(cells):,} cells enter the comparisons over all noise "
-            "levels. The rest have too few models, or a problem that another algorithm lacks."
+            "levels. The rest have too few models, or lack a counterpart in another algorithm."
         )
         if left_out := sorted(set(cells["algorithm"]) - set(blocks["algorithm"])):
             found.append(f"These comparisons leave out {', '.join(left_out)}.")

@@ -81,10 +81,15 @@ def complete_blocks(
     As many are compared as share half the problems of the median one, so that a latecomer with
     a few problems does not cut the others down to those. If no two do, ``MIN_PROBLEMS`` suffice,
     and then one. Those in ``including`` are compared at any cost. Empty if no two meet.
+
+    AIFeynman is too slow to be run whole at every noise level, and may not cost the others one.
     """
     block = [column for column in CELL if column != compared]
     for name in including:
         measures = measures.merge(measures.loc[measures[compared] == name, block])
+    slow = measures["algorithm"].eq("AIFeynman")
+    if set(measures.loc[slow, "target_noise"]) != set(measures["target_noise"]):
+        measures = measures[~slow]
     if measures.empty:
         return measures
     (other,) = set(block) - {"dataset"}

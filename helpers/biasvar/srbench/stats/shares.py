@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.measures import complete_blocks
 
@@ -30,12 +31,28 @@ def sign_flip_results(measures: pd.DataFrame) -> pd.DataFrame:
     return groups.agg(cells=("exact", "size"), exact=("exact", "sum"), beyond=("beyond", "mean"))
 
 
+def _across_levels(own: pd.DataFrame) -> pd.DataFrame:
+    """One algorithm's cells on the problems that it has at each level, as if with equal seeds.
+
+    Fewer models move error from the paper's variance to its bias. So a cell gets the mean of its
+    terms over all choices of as many models as its problem has at its poorest level.
+    """
+    cells = complete_blocks(own, "target_noise")
+    models, variance = cells["n_models"], cells["root_variance"] ** 2
+    fewest = models.groupby(cells["dataset"]).transform("min")
+    moved = variance * (1 - (1 - 1 / fewest) / (1 - 1 / models))
+    moved = moved.clip(upper=variance - EXACT**2).where(models > fewest, 0)
+    return cells.assign(
+        rms_bias=(cells["rms_bias"] ** 2 + moved) ** 0.5, root_variance=(variance - moved) ** 0.5
+    )
+
+
 def medians_by_noise(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Medians by algorithm and noise level, on the problems that it has at each of its levels."""
     rows: list[tuple[object, ...]] = [
         (algorithm, level, column, *intervals.median(group, column, seed))
         for algorithm, own in measures.groupby("algorithm")
-        for level, group in complete_blocks(own, "target_noise").groupby("target_noise")
+        for level, group in _across_levels(own).groupby("target_noise")
         for column in ("rms_bias", "root_variance", "corrected_share")
     ]
     return intervals.table(rows, "algorithm", "target_noise", "measure")
@@ -49,7 +66,7 @@ def changes_with_noise(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
     errors = ["rmse", "rms_bias", "root_variance"]
     rows: list[tuple[object, ...]] = []
     for algorithm, own in measures.groupby("algorithm"):
-        paired = complete_blocks(own, "target_noise").set_index("dataset")
+        paired = _across_levels(own).set_index("dataset")
         if paired.empty:
             continue
         ends = paired["target_noise"].min(), paired["target_noise"].max()
