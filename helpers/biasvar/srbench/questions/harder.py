@@ -7,7 +7,6 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from biasvar._progress import progress
 from biasvar._types import Floats
@@ -215,6 +214,9 @@ def _fitted(
 
 
 def _seeded(estimator: Any, seed: int, number: int) -> Any:
+    # The study's figures import this module, and only notebook 09 needs scikit-learn.
+    from sklearn.base import clone
+
     state = int(np.random.SeedSequence([seed, number, 1]).generate_state(1)[0])
     names = [name for name in estimator.get_params() if name.endswith("random_state")]
     return clone(estimator).set_params(**dict.fromkeys(names, state))
