@@ -68,6 +68,19 @@ def test_a_seed_that_one_rung_lacks_leaves_the_others_too(study_of, tmp_path):
     assert list(cells["squared_bias"][:2]) == pytest.approx([4, 1])
 
 
+def test_each_noise_level_has_its_own_rungs_and_problems(study_of):
+    quiet = [("a", "large", name, 2 + SPREAD) for name in NAMES[:4]]
+    noisy = [("a", b, n, m + SPREAD) for b, m in {"small": 3, "large": 1}.items() for n in NAMES]
+    study = study_of(quiet + noisy, target_noise=[0] * 20 + [0.1] * 100)
+    measures = ladder.by_level_and_rung(study)
+    assert len(measures) == 24
+    shares = ladder.shares(measures, 0).set_index(["target_noise", "budget"])["value"]
+    means = {(0, "large"): 2, (0.1, "small"): 3, (0.1, "large"): 1}
+    expected = {key: (mean**2 - 1 / 4) / (mean**2 + 1) for key, mean in means.items()}
+    assert shares.to_dict() == pytest.approx(expected)
+    assert set(ladder.by_rung(study)["target_noise"]) == {0.1}
+
+
 def test_whose_bias_was_the_budgets(study_of):
     means = {"learns": (3, 0.5), "stuck": (3, 3), "quick": (0.5, 0.5)}
     offsets = {(a, b): m[i] for a, m in means.items() for i, b in enumerate(["small", "large"])}

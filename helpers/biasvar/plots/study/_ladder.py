@@ -105,20 +105,23 @@ def budget_paths(paths: pd.DataFrame) -> Figure:
 
 
 @chart(
-    "Left of the dotted line, variance is the larger term. The lines are 95% intervals. A share "
-    "below zero is drawn at zero.",
-    "For each algorithm, a dot per budget at the share of its error that is bias.",
+    "Each dot is the median problem, with a 95% interval. Left of the dotted line, variance is the "
+    "larger term. A share below zero is drawn at zero.",
+    "For each algorithm and noise level, a dot per budget at the share of its error that is bias.",
 )
 def shares_by_budget(shares: pd.DataFrame) -> Figure:
-    """From ``ladder.shares``: a row per algorithm."""
+    """From ``ladder.shares``: a panel per noise level, and a row per algorithm."""
     styles = _rung_styles(budgets.in_order(shares["budget"]))
     order = list(shares.groupby("algorithm")["value"].last().sort_values(kind="stable").index[::-1])
     title = "The share of each algorithm's error that is bias, by the length of its search"
-    fig, ax = theme.figure(title, height=1.6 + 0.36 * len(order))
-    _rung_rows(ax, shares, order, styles, theme.BIAS)
-    ax.axvline(0.5, color=theme.INK, linestyle=":", linewidth=1)
-    ax.set(xlim=(-0.02, 1.02), xlabel="squared bias as a share of the error, in the median problem")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    levels, height = shares.groupby("target_noise"), 1.8 + 0.36 * len(order)
+    fig, grid = theme.figure(title, 1, len(levels), height, sharex=True, sharey=True, squeeze=False)
+    for ax, (level, own) in zip(grid.flat, levels, strict=True):
+        _rung_rows(ax, own, order, styles, theme.BIAS)
+        ax.axvline(0.5, color=theme.INK, linestyle=":", linewidth=1)
+        ax.set(title=f"noise {level:g}", xlabel="squared bias / error")
+        ax.set(xlim=(-0.04, 1.04), xticks=[0, 0.5, 1])
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
     _rung_legend(fig, styles)
     return fig
 

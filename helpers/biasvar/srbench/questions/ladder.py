@@ -1,5 +1,7 @@
 """How an algorithm's bias and variance move as its search gets longer."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -21,18 +23,18 @@ def climbers(measures: pd.DataFrame) -> list[str]:
     return list(counts.index[counts > 1])
 
 
-def by_rung(study: Study) -> pd.DataFrame:
-    """``relative_errors`` of every budget at one noise level. ``budget`` is an ordered category.
+def by_level_and_rung(study: Study) -> pd.DataFrame:
+    """``relative_errors`` of every noise level and budget. ``budget`` is an ordered category.
 
-    An algorithm keeps the problems that it has on all its rungs, so that a step along its path is
-    one of budget alone. A rung with under half the problems of its fullest one is left out.
+    At each level an algorithm keeps the problems that it has on all its rungs, so that a step along
+    its path is one of budget alone. A rung with under half the problems of its fullest one is left
+    out.
     """
     cells = study.cells[study.cells["n_models"] >= MIN_RUNS]
-    if len(cells):
-        cells = cells[cells["target_noise"] == fullest_level(cells)]
-    problems = cells.groupby(["algorithm", "budget"])["dataset"].transform("size")
-    cells = cells[2 * problems >= problems.groupby(cells["algorithm"]).transform("max")]
-    rungs = cells.groupby("algorithm")["budget"].transform("nunique")
+    path = ["algorithm", "target_noise"]
+    problems = cells.groupby([*path, "budget"])["dataset"].transform("size")
+    cells = cells[2 * problems >= problems.groupby([cells[key] for key in path]).transform("max")]
+    rungs = cells.groupby(path)["budget"].transform("nunique")
     cells = cells[cells.groupby(CELL)["budget"].transform("size") == rungs].reset_index(drop=True)
     order = [name for name in study.budgets if name in set(cells["budget"])]
     relative = relative_errors(cells)
@@ -44,8 +46,16 @@ def by_rung(study: Study) -> pd.DataFrame:
     )
 
 
+def by_rung(study: Study) -> pd.DataFrame:
+    """``by_level_and_rung`` at one noise level: the one with the most cells."""
+    cells = study.cells[study.cells["n_models"] >= MIN_RUNS]
+    if len(cells):
+        cells = cells[cells["target_noise"] == fullest_level(cells)]
+    return by_level_and_rung(replace(study, cells=cells))
+
+
 def top_rung(measures: pd.DataFrame) -> pd.DataFrame:
-    """The rows of ``by_rung`` that are at their algorithm's highest budget."""
+    """The rows that are at their algorithm's highest budget."""
     highest = measures.groupby("algorithm")["budget"].transform("max")
     return measures[measures["budget"].eq(highest)]
 
@@ -77,8 +87,8 @@ def changes(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def shares(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """A row per algorithm and budget: the median corrected share of bias, and the larger term."""
-    keys = ["algorithm", "budget"]
+    """A row per algorithm, noise level and budget: the median corrected share of bias."""
+    keys = ["algorithm", "target_noise", "budget"]
     return larger_terms(intervals.medians_by(measures, keys, ["corrected_share"], seed))
 
 

@@ -98,9 +98,9 @@ def _read(source: str) -> pd.DataFrame:
         # These stop before the network. The whole algorithm is stored as AIFeynman-whole.
         return runs[runs["algorithm"].ne("AIFeynman")]
     if source == "ladder":
-        # The first rung is the small-budget study, on the ladder's problems and noise levels.
+        # The first rung is the small-budget study, on the ladder's training sets.
         first, rest = readers.read(DATA / "runs"), readers.read(DATA / "ladder")
-        shared = first.merge(rest[["dataset", "target_noise"]].drop_duplicates())
+        shared = first.merge(rest[["dataset", "target_noise", "random_state"]].drop_duplicates())
         return pd.concat([shared, rest], ignore_index=True)
     if source == "srbench":
         advice = "Fetch the file yourself and pass its path: -p source ground-truth_results.feather"
