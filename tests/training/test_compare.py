@@ -15,6 +15,7 @@ from biasvar.comparison._latex import tabular
 from biasvar.srbench import load_problems, load_study
 from biasvar.srbench.questions import newcomer
 from biasvar.srbench.runs import sources
+from biasvar.training import options
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,8 @@ def save(path, problems, seeds=range(5), **columns):
 
 def test_a_method_file_is_trained_once_and_set_beside_the_same_seeds(method, ladder, tmp_path):
     path, out, problem = method(), tmp_path / "out", ladder["dataset"].iloc[0]
-    command = [path, "--out", out, "--problem", problem, "--seeds", "0-2", "--jobs", 1]
+    command = [path, "--out", out, "--problem", problem, "--seeds", "0-2", "--noise", 0.1]
+    command += ["--jobs", 1]
     assert "3 trained" in compare(*command).output
     assert "3 kept" in compare(*command).output
     assert all((out / name).stat().st_size for name in comparison.NAMES)
@@ -56,6 +58,15 @@ def test_a_method_file_is_trained_once_and_set_beside_the_same_seeds(method, lad
 
     (out / "comparison.tex").write_text("my edit")
     assert "comparison.tex has changed" in str(compare(*command).exception)
+
+
+def test_no_fit_is_spent_on_a_training_set_that_the_ladder_lacks(method, ladder):
+    noisy = ladder[ladder["target_noise"].eq(0.1)]
+    quiet = noisy[noisy["random_state"].isin(["0", "1", "2"])].assign(target_noise=0.0)
+    plan = options.beside(pd.concat([noisy, quiet]), str(method()), "small", None, [])
+    fits = pd.DataFrame(plan.fits())
+    assert fits.groupby("noise")["seed"].agg(set).to_dict() == {0: {0, 1, 2}, 0.1: set(range(10))}
+    assert len(fits) == 20 * 13
 
 
 @pytest.mark.parametrize(

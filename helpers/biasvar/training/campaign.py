@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import product
@@ -39,6 +39,8 @@ class Campaign:
     timeout: float = 600
     pythons: Mapping[str, str] = field(default_factory=dict)
     """The interpreter of each algorithm that does not run in ours."""
+    only: Container[tuple[str, float, int]] | None = None
+    """The training sets to keep of the grid, by problem, noise level and seed. By default, all."""
 
     def __post_init__(self) -> None:
         if not 10 <= self.rows <= MAX_ROWS:
@@ -64,6 +66,8 @@ class Campaign:
 
     def fits(self) -> Iterator[Request]:
         for search_seed, seed, noise, problem, algorithm in product(*self._axes()):
+            if self.only is not None and (problem, noise, seed) not in self.only:
+                continue
             run = {"problem": problem, "noise": noise, "seed": seed, "search_seed": search_seed}
             yield self.request(algorithm) | run | {"rows": self.rows}
 

@@ -4,6 +4,7 @@ import fnmatch
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -71,7 +72,7 @@ def beside(
     ladder: pd.DataFrame, method: str, budget: str, timeout: float | None, pythons: Sequence[str]
 ) -> Campaign:
     """The campaign that gives ``method`` the training sets of the runs in ``ladder``."""
-    return campaign(
+    grid = campaign(
         [method],
         problems=list(ladder["dataset"].unique()),
         noise=[str(level) for level in ladder["target_noise"].unique()],
@@ -81,6 +82,10 @@ def beside(
         budget=budget,
         timeout=timeout,
         pythons=pythons,
+    )
+    seeds = ladder["random_state"].astype(int)
+    return replace(
+        grid, only=set(zip(ladder["dataset"], ladder["target_noise"], seeds, strict=True))
     )
 
 
