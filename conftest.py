@@ -2,8 +2,9 @@ import gc
 
 from biasvar.report.refresh import pin_arithmetic
 
-# The method files import their algorithms' libraries, and nbgrader runs the homework.
+# The method files and one script import algorithms' libraries, and nbgrader runs the homework.
 collect_ignore_glob = [
+    "tests/training/aifeynman_steps.py",
     "*/training/methods/*",
     "*/training/worker/*",
     "*/homework/sets/*",
