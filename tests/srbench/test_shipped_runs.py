@@ -111,12 +111,17 @@ def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(fold
 
 
 @pytest.mark.parametrize("folder", LADDER)
-def test_a_rung_has_ten_whole_seeds_and_eight_good_runs_in_most_cells(folder):
+def test_a_rung_has_whole_seeds_and_four_fifths_good_runs_in_most_cells(folder):
     runs = pd.DataFrame(run_files.read(DATA / folder))
-    grid = itertools.product(list(PROBLEMS)[::6], range(10))
-    assert sorted(runs[["dataset", "random_state"]].itertuples(index=False)) == sorted(grid)
-    good = runs["failure"].isna() & np.isfinite(runs["mse_test"].astype(float))
-    assert (good.groupby(runs["dataset"]).sum() >= 8).mean() >= 0.9
+    _, budget, algorithm = folder.split("/")
+    seeds = {0.1: 10} | ({0: 5} if budget == "large" and algorithm != "AIFeynman" else {})
+    cell = ["dataset", "target_noise"]
+    cells = itertools.product(list(PROBLEMS)[::6], seeds)
+    grid = [(problem, noise, seed) for problem, noise in cells for seed in range(seeds[noise])]
+    assert sorted(runs[[*cell, "random_state"]].itertuples(index=False)) == sorted(grid)
+    runs["good"] = runs["failure"].isna() & np.isfinite(runs["mse_test"].astype(float))
+    enough = runs.groupby(cell)["good"].mean() >= 0.8
+    assert enough.groupby("target_noise").mean().min() >= 0.9
 
 
 @pytest.mark.parametrize("folder", RESTARTS)
