@@ -230,6 +230,15 @@ def test_the_summary_has_each_algorithms_standing_and_a_latecomer_its_own_gaps(c
     ]
 
 
+def test_the_summary_names_no_winner_of_a_close_race(cells_of):
+    twin = (0.1, 0.01, 9)
+    cells = relative_errors(cells_of({"a": twin, "b": twin, "poor": (0.9, 0.01, 9)}, problems=41))
+    terms = shares.larger_terms(shares.bias_shares(cells, 0))
+    effects = shares.noise_effects(shares.changes_with_noise(cells, 0))
+    table = summary.by_algorithm(ranks.gaps_to_leader(cells, 0), terms, effects)
+    assert list(table["error"]) == ["may be the lowest", "may be the lowest", "clearly higher"]
+
+
 def test_each_unit_agrees_with_scipys_spearman(cells_of):
     cells = relative_errors(cells_of(CLOSE_RACE, levels=(0, 1)))
     size, rmse = wide(cells, "size"), wide(cells, "rmse")

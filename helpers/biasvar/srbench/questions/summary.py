@@ -11,8 +11,10 @@ def by_algorithm(gaps: pd.DataFrame, terms: pd.DataFrame, effects: pd.DataFrame)
     ranked = common.loc[common["measure"].eq("rmse"), "algorithm"]
     table = pd.DataFrame(index=pd.Index(dict.fromkeys([*ranked, *terms["algorithm"]]), dtype=str))
     for measure, column in ("rmse", "error"), ("root_variance", "variance"):
-        own = common[common["measure"].eq(measure)].set_index("algorithm")
-        table[column] = own["verdict"].map(_STANDINGS)
+        verdicts = common[common["measure"].eq(measure)].set_index("algorithm")["verdict"]
+        if verdicts.ne("behind").sum() > 1:  # the leader has a rival
+            verdicts = verdicts.replace("first", "unclear")
+        table[column] = verdicts.map(_STANDINGS)
     table["larger term"] = terms.set_index("algorithm")["larger"]
     table["scatter under noise"] = effects.set_index("algorithm")["verdict"].replace(
         "little", "hardly moves"
