@@ -114,7 +114,7 @@ def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(fold
 def test_a_rung_has_whole_seeds_and_four_fifths_good_runs_in_most_cells(folder):
     runs = pd.DataFrame(run_files.read(DATA / folder))
     _, budget, algorithm = folder.split("/")
-    seeds = {0.1: 10} | ({0: 7} if budget == "large" and algorithm != "AIFeynman" else {})
+    seeds = {0.1: 10} | ({0: 8} if budget == "large" and algorithm != "AIFeynman" else {})
     cell = ["dataset", "target_noise"]
     cells = itertools.product(list(PROBLEMS)[::6], seeds)
     grid = [(problem, noise, seed) for problem, noise in cells for seed in range(seeds[noise])]
