@@ -45,5 +45,4 @@ dependencies:
   # Not on conda-forge, or too old there.
   - zstandard>=0.22
   - pip:
-      - apted>=1.0.3
       - scikit-posthocs>=0.17

@@ -1,4 +1,6 @@
 import pytest
+from apted import APTED
+from apted.helpers import Tree
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -69,6 +71,23 @@ def test_the_distance_is_a_metric(x, y, z):
     assert between == shapes.distance(y, x) >= abs(shapes.nodes(x) - shapes.nodes(y))
     assert (between == 0) == (x == y)
     assert between <= shapes.distance(x, z) + shapes.distance(z, y)
+
+
+TREES = st.recursive(
+    st.sampled_from(["{a}", "{b}", "{^-2}"]),
+    lambda inner: st.builds(
+        lambda label, children: "{" + label + "".join(children) + "}",
+        st.sampled_from(["+", "*", "a"]),
+        st.lists(inner, min_size=1, max_size=4),
+    ),
+    max_leaves=20,
+)
+
+
+@given(TREES, TREES)
+def test_the_distance_is_that_of_another_algorithm(x, y):
+    theirs = APTED(Tree.from_text(x), Tree.from_text(y)).compute_edit_distance()
+    assert shapes.distance(x, y) == theirs
 
 
 def test_a_deep_formula_has_a_shape_but_no_distance():

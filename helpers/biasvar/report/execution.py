@@ -30,8 +30,11 @@ _LONGEST_SILENCE = 30
 """Seconds."""
 # Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
-# At the default threshold, a fifteenth of a page's time goes on looking for cycles.
-_COLLECT_LESS = "--IPKernelApp.code_to_run=__import__('gc').set_threshold(20_000)"
+# By default, a fifteenth of a page's time goes on looking for cycles, and as much at its exit.
+_COLLECT_LESS = (
+    "--IPKernelApp.code_to_run="
+    "import atexit, gc; gc.set_threshold(20_000); atexit.register(gc.freeze); del atexit, gc"
+)
 
 
 @dataclass

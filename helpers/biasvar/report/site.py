@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -46,13 +47,17 @@ def publish(runs: Sequence[Run], out: Path, solutions: bool = True, workers: int
     """Replace the pages of the runs that succeeded. Every other page keeps its content."""
     files: dict[str, Content] = {}
     clear, messages = [], []
+    ran = [run for run in runs if not run.failure]
     try:
-        explorer = exploring.prepare([run for run in runs if not run.failure], workers)
+        explorer = exploring.prepare(ran, workers)
     except ValueError as error:
         explorer, messages = None, [f"The pages were written, but the explorer failed: {error}"]
-    for run in (run for run in runs if not run.failure):
+    # Each page waits for a pandoc of its own.
+    with ThreadPoolExecutor() as pool:
+        made = [pool.submit(_files, run, solutions) for run in ran]
+    for run, own in zip(ran, made, strict=True):
         try:
-            files |= _files(run, solutions)
+            files |= own.result()
             clear.append(f"files/{run.name}")
         except ValueError as error:
             run.failure = f"in its Markdown:\n  {error}"
@@ -110,15 +115,19 @@ def _files(run: Run, solutions: bool) -> dict[str, Content]:
 def _pages(site: Outputs) -> dict[str, Content]:
     """Every page, since a new one changes the contents and the links of the others."""
     links = {name: quote(f"{name}.html") for name in _names(site)}
-    pages, explorer = [], exploring.read_catalogue(site.folder)
-    for name, address in links.items():
+    explorer = exploring.read_catalogue(site.folder)
+
+    def page_of(name: str) -> _Page:
         home = f"files/{name}"
         notebook = read(site.folder / home / f"{name}.ipynb")
         content = document(name, notebook)
         tables = [Path(file).stem for file in site.written(f"{home}/tables")]
         dots = exploring.dots(site.folder / home, explorer)
         converted = prose.convert(content, "html", links)
-        pages.append(_Page(content, converted, address, quote(home), tables, dots))
+        return _Page(content, converted, links[name], quote(home), tables, dots)
+
+    with ThreadPoolExecutor() as pool:
+        pages = list(pool.map(page_of, links))
 
     templates = web.templates()
     templates.globals.update(explorer=explorer, pages=pages)

@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
-from apted import APTED
-from apted.helpers import Tree
 
 from biasvar.symbolic._model import Model
 from biasvar.symbolic._operators import Operator
+from biasvar.symbolic._tree_distance import edit_distance
 
 MAX_NODES = 200
-"""The edit distance takes time cubic in the nodes, so larger shapes are refused."""
+"""The edit distance of deep shapes takes seconds at this size, so larger ones are refused."""
 
 _POWERS = {"square": 2, "cube": 3, "id": 1, "re": 1, "inv": -1, "quart": 4}
 
@@ -58,9 +57,7 @@ def distance(first: str, second: str) -> int:
     """The fewest insertions, deletions and relabellings of nodes from one shape to the other."""
     if (largest := max(nodes(first), nodes(second))) > MAX_NODES:
         raise ValueError(f"a shape has {largest:,} nodes; the limit is {MAX_NODES}")
-    if first == second:
-        return 0
-    return int(APTED(Tree.from_text(first), Tree.from_text(second)).compute_edit_distance())
+    return 0 if first == second else edit_distance(first, second)
 
 
 def _apply(operator: Operator, arguments: list[_Form]) -> _Form:

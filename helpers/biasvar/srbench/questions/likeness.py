@@ -68,7 +68,7 @@ def _look(first: str, second: str, largest: int) -> float:
 def cell_correlations(table: pd.DataFrame) -> pd.DataFrame:
     """A row per cell of ``pair_distances``: their rank correlation, where it exists."""
     rows = [
-        (*cell, own["look"].corr(own["behaviour"], method="spearman"))
+        (*cell, own["look"].rank().corr(own["behaviour"].rank()))
         for cell, own in table.dropna(subset="look").groupby(CELL)
         if len(own) >= FEWEST_PAIRS and own[["look", "behaviour"]].nunique().min() > 1
     ]

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import brentq, minimize
+import scipy
 
 from biasvar._types import Floats
 from biasvar.symbolic import Model, rounding, squared_error, with_constants
@@ -91,7 +91,9 @@ def descend(loss: Loss, start: Floats, target: float) -> tuple[Floats, float]:
     options = {"maxfun": MAX_EVALUATIONS, "ftol": 0, "gtol": 0, "maxcor": 40}
     with contextlib.suppress(_Reached):
         box = [(-1, 1)] * len(start)
-        minimize(scaled, start, jac=True, method="L-BFGS-B", bounds=box, options=options)
+        scipy.optimize.minimize(
+            scaled, start, jac=True, method="L-BFGS-B", bounds=box, options=options
+        )
     if beyond is None:
         return best, best_loss
 
@@ -100,6 +102,6 @@ def descend(loss: Loss, start: Floats, target: float) -> tuple[Floats, float]:
         return value - target if np.isfinite(value) else first
 
     # The last step overshot: go back along it to the target.
-    share = brentq(excess, 0, 1, xtol=1e-9, disp=False) if excess(1) < 0 else 1
+    share = scipy.optimize.brentq(excess, 0, 1, xtol=1e-9, disp=False) if excess(1) < 0 else 1
     step = best + share * (beyond - best)
     return step, loss(step)[0]

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from biasvar._types import Floats
 from biasvar.srbench.stats import intervals
@@ -97,7 +96,7 @@ def _within_algorithms(
 
 def _between_algorithms(blocks: pd.DataFrame, columns: list[str], seed: int) -> Floats:
     means = np.stack([rank_draws(blocks, column, seed) for column in columns], axis=1)
-    ranks = stats.rankdata(means, axis=2) - (means.shape[2] + 1) / 2
+    ranks = np.sign(means[..., :, None] - means[..., None, :]).sum(axis=-1) / 2  # centred
     return np.asarray(ranks @ ranks.transpose(0, 2, 1))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.measures import BLOCK, MAIN, complete_blocks
@@ -132,11 +132,11 @@ def _rank_test(blocks: pd.DataFrame, column: str) -> Comparison:
         # SciPy asks for three algorithms. For two, Friedman's test is the sign test.
         wins, losses = (int((ranks.iloc[:, 0] == place).sum()) for place in (1, 2))
         statistic = (wins - losses) ** 2 / (wins + losses)
-        p = stats.binomtest(wins, wins + losses).pvalue
+        p = scipy.stats.binomtest(wins, wins + losses).pvalue
     else:
-        statistic, p = stats.friedmanchisquare(*ranks.to_numpy().T)
+        statistic, p = scipy.stats.friedmanchisquare(*ranks.to_numpy().T)
     pairs = posthoc_nemenyi_friedman(ranks.to_numpy()).to_numpy() if p < ALPHA else 1.0
-    critical = stats.studentized_range.isf(ALPHA, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
+    critical = scipy.stats.studentized_range.isf(ALPHA, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
     return Comparison(
         target_noise=float(blocks["target_noise"].iloc[0]),
         measure=column,
