@@ -76,7 +76,7 @@ def share_that_agree(runs):
     return pd.Series(same).groupby([runs["algorithm"], runs["budget"]]).mean()
 
 
-@pytest.mark.parametrize("folder", ["runs", "ladder", "restarts"])
+@pytest.mark.parametrize("folder", ["runs", "ladder", "restarts", "rows"])
 def test_stored_strings_have_their_librarys_test_error(folder):
     runs = pd.concat(map(pd.read_parquet, DATA.glob(f"{folder}/**/*.parquet")), ignore_index=True)
     runs = runs[runs["failure"].isna()]
@@ -134,6 +134,21 @@ def test_the_restarts_repeat_the_first_seed_of_the_medium_rung_eight_times(folde
     same = ["dataset", "random_state", "target_noise", "rows", "budget", "version", "params"]
     first = rung[rung["random_state"] == 0]
     assert set(runs[same].itertuples(index=False)) == set(first[same].itertuples(index=False))
+
+
+@pytest.mark.parametrize("rows", [2000, 10_000])
+@pytest.mark.parametrize("algorithm", ["Operon", "GP-GOMEA"])
+def test_more_rows_repeat_the_medium_rung_where_noise_limits_srbench(algorithm, rows):
+    published = pd.read_csv(DATA / "srbench_errors.csv", index_col="dataset")[algorithm]
+    truths = (PROBLEMS[name].truth(PROBLEMS[name].sample(100_000, 0)) for name in published.index)
+    noise = np.array([0.1 * np.sqrt(np.mean(truth**2)) for truth in truths])
+    rung = pd.DataFrame(run_files.read(DATA / "ladder/medium" / algorithm))
+    rung = rung[rung["dataset"].isin(published.index[published < noise / 10])]
+    runs = pd.DataFrame(run_files.read(DATA / "rows" / str(rows) / algorithm))
+    same = ["dataset", "random_state", "target_noise", "budget", "version", "params"]
+    assert runs[same].values.tolist() == rung.query("random_state < 5")[same].values.tolist()
+    assert set(runs["rows"]) == {rows}
+    assert runs["failure"].isna().all()
 
 
 def test_the_data_are_small_enough_to_ship():

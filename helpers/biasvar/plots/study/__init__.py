@@ -18,6 +18,7 @@ from biasvar.plots.study._ladder import (
     terms_by_budget,
 )
 from biasvar.plots.study._ranks import beside_published, critical_differences, mean_ranks, medians
+from biasvar.plots.study._rows import against_rows
 from biasvar.plots.study._searches import (
     averaging,
     by_training_set,

@@ -57,17 +57,21 @@ def places(mean_ranks: pd.DataFrame) -> pd.DataFrame:
     return both.sort_values(["target_noise", "place"], ignore_index=True)
 
 
+def with_published(measures: pd.DataFrame) -> pd.DataFrame:
+    """``measures``, with SRBench's ``published`` RMSE and the ``ratio`` of ours to it, or NaN."""
+    theirs = pd.read_csv(DATA / "srbench_errors.csv")
+    theirs = theirs.melt(CELL[1:], var_name="algorithm", value_name="published")
+    both = measures.merge(theirs.astype({"algorithm": str}), how="left")
+    both["published"] = (both["published"] / both["truth_sd"]).clip(lower=EXACT)
+    return both.assign(ratio=intervals.without_round_off(both["rmse"] / both["published"]))
+
+
 def beside_srbench(measures: pd.DataFrame) -> pd.DataFrame:
     """Of ``ladder.by_rung``, the cells whose error SRBench published, in complete blocks.
 
-    ``ratio`` is our RMSE over that ``published`` one. ``rank`` and ``published_rank`` are among
-    the same algorithms, on one problem and rung.
+    ``rank`` and ``published_rank`` are among the same algorithms, on one problem and rung.
     """
-    theirs = pd.read_csv(DATA / "srbench_errors.csv")
-    theirs = theirs.melt(CELL[1:], var_name="algorithm", value_name="published")
-    both = measures.merge(theirs.dropna().astype({"algorithm": str}))
-    both["published"] = (both["published"] / both["truth_sd"]).clip(lower=EXACT)
-    both["ratio"] = intervals.without_round_off(both["rmse"] / both["published"])
+    both = with_published(measures).dropna(subset="published")
     rungs = [complete_blocks(own) for _, own in both.groupby("budget", observed=True)]
     both = pd.concat(rungs or [both], ignore_index=True)
     blocks = both.groupby(["budget", "dataset"], observed=True)

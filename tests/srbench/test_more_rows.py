@@ -1,0 +1,101 @@
+"""The ladder of rows, on least squares, whose error is known in closed form."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from biasvar._paths import DATA
+from biasvar.srbench import load_problems, protocol
+from biasvar.srbench.questions import more_rows
+
+PROBLEMS = load_problems()
+PUBLISHED = pd.read_csv(DATA / "srbench_errors.csv").set_index("dataset")
+NAMES = list(PUBLISHED.index[:10])
+SPREAD = np.array([-2, -1, 0, 1, 2])
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A file for each number of rows. A model is the truth plus ``off(rows, problem, seed)``."""
+
+    def write(rows, off, algorithm="a", names=NAMES, seeds=range(5), budget="small"):
+        runs = [
+            {"dataset": name, "random_state": seed}
+            | {"symbolic_model": f"{PROBLEMS[name].formula} + {float(off(rows, name, seed))!r}"}
+            for name in names
+            for seed in seeds
+        ]
+        file = tmp_path / f"{len(list(tmp_path.iterdir()))}.csv"
+        columns = {"algorithm": algorithm, "target_noise": 0.1, "rows": rows, "budget": budget}
+        pd.DataFrame(runs).assign(**columns, dialect="plain").to_csv(file, index=False)
+        return file
+
+    return write
+
+
+def measure(files):
+    return more_rows.by_rows(more_rows.shared_runs(files), 200, 0)
+
+
+def steady(rows, name, seed):
+    return [*SPREAD, 99][seed]
+
+
+def test_a_fitted_constant_follows_the_square_root_law(source):
+    def mean_residual(rows, name, seed):
+        data = protocol.draw(PROBLEMS[name], 0.1, seed, rows)
+        return np.mean(data.y_train - PROBLEMS[name].truth(data.X_train))
+
+    cells = measure([source(rows, mean_residual, seeds=range(30)) for rows in (1600, 100)])
+    factors = more_rows.factors(cells, 0).set_index("measure")
+    assert list(factors["predicted"]) == [4, 4]
+    assert factors.loc["root_variance", "value"] == pytest.approx(4, rel=0.15)
+    assert more_rows.paths(cells, 0).query("measure == 'variance_share'")["value"].min() > 0.9
+
+
+@pytest.mark.parametrize("power", [0, 0.5, 1])
+def test_a_factor_is_from_the_fewest_rows_to_the_most(source, power):
+    def off(rows, name, seed):
+        return SPREAD[seed] * (100 / rows) ** power
+
+    factors = more_rows.factors(measure([source(rows, off) for rows in (100, 400, 1600)]), 0)
+    assert list(factors["value"]) == pytest.approx([16**power] * 2)
+
+
+def test_only_the_runs_that_every_number_of_rows_has_are_compared(source):
+    files = [
+        source(100, steady, seeds=range(6)),
+        source(400, steady, names=NAMES[:4]),
+        source(400, steady, names=NAMES[:4]),
+        source(100, steady, algorithm="at one number"),
+        source(100, steady, budget="large"),
+    ]
+    cells = measure(files)
+    assert len(cells) == 8
+    assert set(cells["n_models"]) == {5}
+    assert list(more_rows.factors(cells, 0)["value"]) == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize(
+    ("ratios", "verdicts"),
+    [([3, 0.9], ["closes"]), ([3, 2], ["narrows"]), ([3, 4], ["unclear"]), ([0.9, 0.5], [])],
+)
+def test_the_gap_is_to_srbenchs_error_on_the_same_problem(source, ratios, verdicts):
+    def off(rows, name, seed):
+        return PUBLISHED.loc[name, "Operon"] * ratios[rows > 400]
+
+    files = [source(rows, off, name) for rows in (1200, 400) for name in ("Operon", "mine")]
+    paths = more_rows.paths(measure(files), 0)
+    assert list(paths.query("measure == 'ratio'")["value"]) == pytest.approx(ratios)
+    assert list(more_rows.gap_verdicts(paths)["verdict"]) == verdicts
+
+
+def test_one_number_of_rows_is_refused(source):
+    with pytest.raises(ValueError, match="two values of --rows"):
+        more_rows.shared_runs([source(100, steady), source(400, steady, algorithm="b")])
+
+
+def test_too_few_seeds_give_empty_tables(source):
+    cells = measure([source(rows, steady, seeds=range(2)) for rows in (100, 400)])
+    assert more_rows.gap_verdicts(more_rows.paths(cells, 0)).empty
+    assert more_rows.factors(cells, 0).empty
