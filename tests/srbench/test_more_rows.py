@@ -90,6 +90,14 @@ def test_the_gap_is_to_srbenchs_error_on_the_same_problem(source, ratios, verdic
     assert list(more_rows.gap_verdicts(paths)["verdict"]) == verdicts
 
 
+@pytest.mark.parametrize(("separator", "mark", "thousands"), [(";", ",", "."), (",", ".", ",")])
+def test_rows_as_a_spreadsheet_writes_them(source, separator, mark, thousands):
+    files = [source(rows, steady) for rows in (500, 2000)]
+    saved = pd.read_csv(files[1]).assign(rows=f"2{thousands}000")
+    saved.to_csv(files[1], sep=separator, decimal=mark, index=False)
+    assert set(more_rows.shared_runs(files)["training_rows"]) == {500, 2000}
+
+
 def test_one_number_of_rows_is_refused(source):
     with pytest.raises(ValueError, match="two values of --rows"):
         more_rows.shared_runs([source(100, steady), source(400, steady, algorithm="b")])

@@ -129,7 +129,7 @@ def _csv(path: Path) -> pd.DataFrame:
             raise ValueError(f"{path.name} has a quote in line {first} that does not close")
         runs.append(run | {"row": f"line {first}"})
     table = pd.DataFrame(runs, dtype=object)
-    numbers = table.columns.intersection(["target_noise", *_NUMBERS])
+    numbers = table.columns.intersection(["target_noise", "rows", *_NUMBERS])
     return table.assign(**_plain_numbers(table[numbers], separator))
 
 
