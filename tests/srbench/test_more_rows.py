@@ -65,8 +65,8 @@ def test_a_factor_is_from_the_fewest_rows_to_the_most(source, power):
 def test_only_the_runs_that_every_number_of_rows_has_are_compared(source):
     files = [
         source(100, steady, seeds=range(6)),
-        source(400, steady, names=NAMES[:4]),
-        source(400, steady, names=NAMES[:4]),
+        source(400, steady, names=NAMES[:3]),
+        source(400, steady, algorithm="A", names=NAMES[:4]),
         source(100, steady, algorithm="at one number"),
         source(100, steady, budget="large"),
     ]

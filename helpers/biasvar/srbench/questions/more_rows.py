@@ -28,6 +28,7 @@ def shared_runs(source: sources.Source) -> pd.DataFrame:
         else:
             parts.append(sources.load_runs(item))
     runs = pd.concat(parts, ignore_index=True).dropna(subset="training_rows")
+    runs["algorithm"] = runs["algorithm"].groupby(runs["algorithm"].str.lower()).transform("first")
     runs = runs.drop_duplicates([*_RUN, "training_rows"]).astype({"training_rows": int})
     runs = budgets.choose(_at_all_rows(runs, _RUN), budgets.TOP)
     if runs.empty:
