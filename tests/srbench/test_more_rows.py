@@ -76,6 +76,18 @@ def test_only_the_runs_that_every_number_of_rows_has_are_compared(source):
     assert list(more_rows.factors(cells, 0)["value"]) == pytest.approx([1, 1])
 
 
+def test_a_problem_with_too_few_usable_models_is_named(source):
+    files = [source(rows, steady) for rows in (100, 400)]
+    runs = more_rows.shared_runs(files)
+    assert more_rows.left_out(runs, measure(files)).empty
+
+    damaged = pd.read_csv(files[1])
+    damaged.loc[0, "symbolic_model"] = "(("
+    damaged.to_csv(files[1], index=False)
+    lost = more_rows.left_out(more_rows.shared_runs(files), measure(files))
+    assert lost.to_dict("records") == [{"algorithm": "a", "dataset": NAMES[0]}]
+
+
 @pytest.mark.parametrize(
     ("ratios", "verdicts"),
     [([3, 0.9], ["closes"]), ([3, 2], ["narrows"]), ([3, 4], ["unclear"]), ([0.9, 0.5], [])],
@@ -85,7 +97,9 @@ def test_the_gap_is_to_srbenchs_error_on_the_same_problem(source, ratios, verdic
         return PUBLISHED.loc[name, "Operon"] * ratios[rows > 400]
 
     files = [source(rows, off, name) for rows in (1200, 400) for name in ("Operon", "mine")]
-    paths = more_rows.paths(measure(files), 0)
+    cells = measure(files)
+    assert list(more_rows.last_ratios(cells)) == pytest.approx([ratios[1]] * len(NAMES))
+    paths = more_rows.paths(cells, 0)
     assert list(paths.query("measure == 'ratio'")["value"]) == pytest.approx(ratios)
     assert list(more_rows.gap_verdicts(paths)["verdict"]) == verdicts
 

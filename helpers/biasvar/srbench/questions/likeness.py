@@ -67,6 +67,7 @@ def _look(first: str, second: str, largest: int) -> float:
 
 def cell_correlations(table: pd.DataFrame) -> pd.DataFrame:
     """A row per cell of ``pair_distances``: their rank correlation, where it exists."""
+    # With method="spearman", pandas would import scipy.stats, which is slow to load.
     rows = [
         (*cell, own["look"].rank().corr(own["behaviour"].rank()))
         for cell, own in table.dropna(subset="look").groupby(CELL)

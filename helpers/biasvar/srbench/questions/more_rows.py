@@ -8,11 +8,12 @@ from biasvar.srbench.measuring import CELL
 from biasvar.srbench.questions.published import with_published
 from biasvar.srbench.runs import budgets, sources
 from biasvar.srbench.stats import intervals
-from biasvar.srbench.stats.measures import fullest_level, relative_errors
+from biasvar.srbench.stats.measures import fullest_level, relative_errors, with_variance_share
 
 SHIPPED, _TITLE = "ladder-of-rows", "biasvar's ladder of rows"
 _FOLDERS = ("ladder/medium/Operon", "ladder/medium/GP-GOMEA", "rows/2000", "rows/10000")
 _RUN = [*CELL, "budget", "random_state", "search_seed"]
+_PAIR = ["algorithm", "dataset"]
 _FALLING = ["rmse", "root_variance"]
 
 
@@ -21,6 +22,7 @@ def shared_runs(source: sources.Source) -> pd.DataFrame:
 
     Each part of ``source`` has one number of rows. An algorithm keeps its highest such budget.
     """
+    # Each part is loaded alone, or an algorithm with other rows would count as another algorithm.
     parts = []
     for item in sources.split(source):
         if item.lower() == SHIPPED:
@@ -55,12 +57,20 @@ def by_rows(runs: pd.DataFrame, points: int, seed: int) -> pd.DataFrame:
     )
     cells = pd.concat(studies, ignore_index=True)
     cells = cells[cells["target_noise"].eq(fullest_level(cells))]
-    parts = [
-        relative_errors(own).merge(own[[*CELL, "training_rows", "truth_sd", "cpu_seconds"]])
-        for _, own in cells.groupby("training_rows")
-    ]
-    measures = _at_all_rows(pd.concat(parts, ignore_index=True), CELL)
-    return with_published(measures.assign(variance_share=1 - measures["corrected_share"]))
+    measures = relative_errors(cells, keep=["training_rows", "truth_sd", "cpu_seconds"])
+    return with_published(with_variance_share(_at_all_rows(measures, CELL)))
+
+
+def left_out(runs: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
+    """A row for each algorithm and problem of ``shared_runs`` that ``by_rows`` could not use."""
+    tried = runs[_PAIR].drop_duplicates().merge(measures[_PAIR], how="left", indicator=True)
+    return tried.loc[tried["_merge"].eq("left_only"), _PAIR].reset_index(drop=True)
+
+
+def last_ratios(measures: pd.DataFrame) -> "pd.Series[float]":
+    """From ``by_rows``: the ``ratio`` of each algorithm and problem at its most rows."""
+    ordered = measures.dropna(subset="ratio").sort_values("training_rows", kind="stable")
+    return ordered.groupby(_PAIR)["ratio"].last()
 
 
 def paths(measures: pd.DataFrame, seed: int) -> pd.DataFrame:

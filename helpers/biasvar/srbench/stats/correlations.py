@@ -96,7 +96,8 @@ def _within_algorithms(
 
 def _between_algorithms(blocks: pd.DataFrame, columns: list[str], seed: int) -> Floats:
     means = np.stack([rank_draws(blocks, column, seed) for column in columns], axis=1)
-    ranks = np.sign(means[..., :, None] - means[..., None, :]).sum(axis=-1) / 2  # centred
+    # Centred ranks, as above. SciPy's `rankdata` would cost every page its slow import.
+    ranks = np.sign(means[..., :, None] - means[..., None, :]).sum(axis=-1) / 2
     return np.asarray(ranks @ ranks.transpose(0, 2, 1))
 
 

@@ -23,11 +23,13 @@ def relative_errors(
     cells: pd.DataFrame,
     errors: Literal["raw", "clipped", "resampled"] = "raw",
     min_runs: int = MIN_RUNS,
+    keep: Sequence[str] = (),
 ) -> pd.DataFrame:
     """A row for each of the study's cells that has ``min_runs`` models or more.
 
     Errors are roots, relative to the truth's standard deviation, and floored at ``EXACT``. The
-    corrected bias keeps the sign of its square. A cell without error has no bias share.
+    corrected bias keeps the sign of its square. A cell without error has no bias share. The
+    columns in ``keep`` are carried over as they are.
     """
     prefix = "" if errors == "raw" else f"{errors}_"
     cells = cells[(cells["n_models"] >= min_runs) & cells[f"{prefix}error"].notna()]
@@ -63,8 +65,13 @@ def relative_errors(
             "flip_p": cells["flip_p"].where(inexact.notna()),
         }
     numbers = {name: without_round_off(values) for name, values in columns.items()}
-    names = cells.filter([*CELL, "budget", "n_models"])
+    names = cells.filter([*CELL, "budget", "n_models", *keep])
     return names.assign(**numbers).reset_index(drop=True)
+
+
+def with_variance_share(measures: pd.DataFrame) -> pd.DataFrame:
+    """``relative_errors``, and the share of each cell's error that is not corrected bias."""
+    return measures.assign(variance_share=1 - measures["corrected_share"])
 
 
 @cache
