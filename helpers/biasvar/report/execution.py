@@ -30,6 +30,8 @@ _LONGEST_SILENCE = 30
 """Seconds."""
 # Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# A shutdown begins with an interrupt, which a kernel that is still replying would log as an error.
+_QUIET = "--IPKernelApp.log_level=CRITICAL"
 # By default, a fifteenth of a page's time goes on looking for cycles, and as much at its exit.
 _COLLECT_LESS = (
     "--IPKernelApp.code_to_run="
@@ -197,7 +199,7 @@ def _papermill(notebook: NotebookNode, kernel: "_Kernel", bar: _Bar) -> str:
             progress_bar=False,
             start_timeout=300,
             coalesce_streams=True,
-            extra_arguments=["--IPKernelApp.log_level=ERROR", _COLLECT_LESS],
+            extra_arguments=[_QUIET, _COLLECT_LESS],
             on_cell_execute=begin,
             on_cell_executed=bar.count_cell,
             on_cell_error=fail,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import TABLEAU_COLORS
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, PercentFormatter
@@ -18,7 +19,8 @@ from biasvar.plots.study._chart import blank, chart
 from biasvar.srbench.algorithms import ALGORITHMS
 from biasvar.srbench.runs import budgets
 
-_TEN = ("blue", "orange", "green", "red", "purple", "brown", "pink", "gray", "olive", "cyan")
+_COLOURS = (*TABLEAU_COLORS, "navy", "gold", "black", "magenta", "lime")
+"""Enough for all known algorithms, and two of a user's."""
 
 
 def _rung_styles(rungs: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -216,11 +218,10 @@ def against_seconds(paths: pd.DataFrame) -> Figure:
 
 def _colours(algorithms: Sequence[str]) -> list[str]:
     """In a fixed order, so that a page's figures agree. Unknown ones take what is left."""
-    present = [name for name in ALGORITHMS if name in algorithms]
-    known = dict(zip(present, itertools.cycle(_TEN)))
-    free = [colour for colour in _TEN if colour not in map(known.get, algorithms)]
-    known |= zip(sorted(set(algorithms) - set(known)), itertools.cycle(free + list(_TEN)))
-    return [f"tab:{known[name]}" for name in algorithms]
+    known = [name for name in ALGORITHMS if name in algorithms]
+    order = known + sorted(set(algorithms) - set(known))
+    colour = dict(zip(order, itertools.cycle(_COLOURS)))
+    return [colour[name] for name in algorithms]
 
 
 def _name_at_the_right(ax: Any, ends: pd.DataFrame) -> None:
