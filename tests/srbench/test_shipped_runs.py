@@ -18,7 +18,7 @@ PROBLEMS = load_problems()
 ON_THE_GRID = [name for name in algorithms.PAPERS if name not in ("DSR", "AIFeynman")]
 LADDER = sorted(path.relative_to(DATA).as_posix() for path in DATA.glob("ladder/*/*"))
 RESTARTS = [f"restarts/{name}" for name in algorithms.PAPERS]
-PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX")
+PRINTS_ROUNDED = ("GP-GOMEA", "AFP", "AFP_FE", "EPLEX", "RILS-ROLS")
 
 
 def stored(algorithm):

@@ -1,0 +1,40 @@
+"""How the link between size and error depends on which algorithms are compared."""
+
+import pandas as pd
+
+from biasvar.srbench.algorithms import PAPERS
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.correlations import FEWEST, PROBLEM, Correlations
+
+THE_PAPERS, ALL = "the paper's algorithms", "all algorithms"
+_ERRORS = ["rmse", "rms_bias", "root_variance", "corrected_rms_bias"]
+
+
+def by_group(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Within a problem: the reported size's correlation with each error, ``among`` each group.
+
+    The paper's algorithms come first, if there are enough of them. All follow, if there are others.
+    """
+    papers = measures[measures["algorithm"].isin(PAPERS)]
+    groups = {THE_PAPERS: papers} if papers["algorithm"].nunique() >= FEWEST else {}
+    if not groups or len(papers) < len(measures):
+        groups[ALL] = measures
+    rows: list[tuple[object, ...]] = []
+    for name, own in groups.items():
+        found = Correlations(own, ["size", *_ERRORS], PROBLEM, seed)
+        rows += [(name, error, found.of("size", error), found.problems) for error in _ERRORS]
+    return intervals.table(rows, "among", "measure")
+
+
+def weaker_among_all(links: pd.DataFrame) -> bool:
+    """From ``by_group``: whether the other algorithms take the link with bias towards zero."""
+    strength = links[links["measure"].eq("rms_bias")].set_index("among")["value"].abs()
+    papers, everyone = strength.reindex([THE_PAPERS, ALL])
+    return bool(everyone < papers)
+
+
+def influential(without_each: pd.DataFrame, by: float) -> list[str]:
+    """From ``correlations_without_each``: those that move the link with bias by over ``by``."""
+    rows = without_each[without_each["unit"].eq(PROBLEM) & without_each["measure"].eq("rms_bias")]
+    links = rows.set_index("without")["value"]
+    return list(links.index[(links - links.get("", float("nan"))).abs() > by])

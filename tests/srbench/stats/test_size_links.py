@@ -1,0 +1,62 @@
+"""Size against error among the paper's algorithms and among all, where the ranks are known."""
+
+import pytest
+from scipy.stats import spearmanr
+
+from biasvar.srbench import stats
+from biasvar.srbench.questions import claims, size_links
+
+# Bias, scatter and size, so far apart that every problem has the same ranks.
+PAPERS = {"DSR": (1, 0.01, 10), "AFP": (0.1, 0.001, 100), "Operon": (0.01, 0.0001, 1000)}
+SMALL_AND_RIGHT = {"RILS-ROLS": (0.001, 0.00001, 1)}
+LARGE_AND_RIGHT = {"mine": (0.001, 0.00001, 10_000)}
+
+
+@pytest.fixture
+def measures(cells_of):
+    return lambda recipes: stats.relative_errors(cells_of(recipes, problems=12))
+
+
+def with_bias(links):
+    return links[links["measure"].eq("rms_bias")].set_index("among")["value"].to_dict()
+
+
+def spearman(recipes):
+    bias, _, size = zip(*recipes.values(), strict=True)
+    return spearmanr(size, bias).statistic
+
+
+@pytest.mark.parametrize(("other", "weaker"), [(SMALL_AND_RIGHT, True), (LARGE_AND_RIGHT, False)])
+def test_another_algorithm_changes_only_the_link_among_all(measures, other, weaker):
+    links = size_links.by_group(measures(PAPERS | other), 0)
+    expected = {size_links.THE_PAPERS: -1, size_links.ALL: spearman(PAPERS | other)}
+    assert with_bias(links) == pytest.approx(expected)
+    assert size_links.weaker_among_all(links) == weaker
+
+
+def test_the_first_group_has_the_estimate_that_decides_the_claim(measures):
+    both = measures(PAPERS | SMALL_AND_RIGHT)
+    (verdict,) = claims.verdicts(both, 0, [4])
+    first = size_links.by_group(both, 0).query("measure == 'root_variance'").iloc[0]
+    assert tuple(first[["value", "low", "high"]]) == verdict.parts[0].interval
+
+
+@pytest.mark.parametrize(
+    ("recipes", "group"),
+    [
+        (PAPERS, size_links.THE_PAPERS),
+        ({"DSR": PAPERS["DSR"]} | SMALL_AND_RIGHT | LARGE_AND_RIGHT, size_links.ALL),
+    ],
+)
+def test_a_group_is_not_repeated_or_too_small(measures, recipes, group):
+    links = size_links.by_group(measures(recipes), 0)
+    assert list(with_bias(links)) == [group]
+    assert not size_links.weaker_among_all(links)
+
+
+def test_an_algorithm_is_influential_if_the_link_moves_without_it(measures):
+    without_each = stats.correlations_without_each(measures(PAPERS | SMALL_AND_RIGHT), 0)
+    # With all four it is 0.2. Without the small one it is -1, and without any other 0.5.
+    assert size_links.influential(without_each, by=0.5) == ["RILS-ROLS"]
+    assert len(size_links.influential(without_each, by=0.2)) == 4
+    assert size_links.influential(without_each[:0], by=0.2) == []
