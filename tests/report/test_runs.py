@@ -173,6 +173,15 @@ def test_spare_work_gets_the_good_runs_while_the_last_one_goes_on(
     assert [bool(run.failure) for run in runs] == [False, False, True]
 
 
+def test_a_kernel_that_has_finished_is_not_interrupted(write_notebook, tmp_path, monkeypatch):
+    sent, send = [], os.killpg
+    monkeypatch.setattr(os, "killpg", lambda group, sig: (sent.append(sig), send(group, sig)))
+    path = write_notebook(tmp_path / "n.ipynb", "1")
+    (run,) = execute(plan(find([str(path)]), {}), tmp_path / "scratch", 1)
+    assert not run.failure
+    assert signal.SIGINT not in sent
+
+
 def test_a_long_cells_progress_reaches_the_terminal(write_notebook, biasvar, tmp_path, monkeypatch):
     monkeypatch.setattr("biasvar.report.execution._LONGEST_SILENCE", 0)
     source = """import os, pathlib, time

@@ -30,8 +30,7 @@ _LONGEST_SILENCE = 30
 """Seconds."""
 # Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
-# A shutdown begins with an interrupt, which a kernel that is still replying would log as an error.
-_QUIET = "--IPKernelApp.log_level=CRITICAL"
+_QUIET = "--IPKernelApp.log_level=ERROR"
 # By default, a fifteenth of a page's time goes on looking for cycles, and as much at its exit.
 _COLLECT_LESS = (
     "--IPKernelApp.code_to_run="
@@ -236,6 +235,9 @@ class _Kernel(AsyncKernelManager):
     async def _async_is_alive(self) -> bool:
         """Papermill asks every second, so this is how Ctrl-C reaches its thread."""
         return not self._stop.is_set() and await super()._async_is_alive()
+
+    async def _async_interrupt_kernel(self) -> None:
+        """A shutdown begins with this, and a kernel that is still replying would log an error."""
 
     async def shutdown_kernel(self, **options: Any) -> None:  # type: ignore[override]
         for client in self._channels:
