@@ -60,7 +60,7 @@ ALGORITHMS = {
     ),
     "Bingo": Algorithm(
         GENETIC,
-        "Breeds graphs that can reuse their parts, as AFP does, and fits their constants.",
+        "Breeds graphs that can reuse their parts, fits their constants, and selects as AFP does.",
         in_the_paper=False,
     ),
     NO_NETWORK: Algorithm(

@@ -275,9 +275,15 @@ def verdicts(
     part, so that adding one's own changes no verdict. AIFeynman's first stage never does.
     """
     measures = measures[~measures["algorithm"].str.startswith(algorithms.NO_NETWORK)]
-    papers = measures[measures["algorithm"].isin(algorithms.PAPERS)]
-    measures = papers if papers["algorithm"].nunique() >= FEWEST else measures
+    papers = papers_alone(measures)
+    measures = papers if len(papers) else measures
     return [_judge(claim, measures, seed) for claim in CLAIMS if claim.number in numbers]
+
+
+def papers_alone(measures: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the paper's algorithms, or none if those are too few to compare."""
+    papers = measures[measures["algorithm"].isin(algorithms.PAPERS)]
+    return papers if papers["algorithm"].nunique() >= FEWEST else papers.iloc[:0]
 
 
 def _judge(claim: Claim, measures: pd.DataFrame, seed: int) -> Verdict:

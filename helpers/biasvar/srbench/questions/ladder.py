@@ -9,12 +9,7 @@ from biasvar.srbench.algorithms import NO_NETWORK
 from biasvar.srbench.measuring import CELL
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.correlations import PROBLEM, Correlations
-from biasvar.srbench.stats.measures import (
-    MIN_RUNS,
-    fullest_level,
-    relative_errors,
-    with_variance_share,
-)
+from biasvar.srbench.stats.measures import MIN_RUNS, fullest_level, relative_errors
 from biasvar.srbench.stats.ranks import overall_ranks
 from biasvar.srbench.stats.shares import larger_terms
 from biasvar.srbench.study import Study
@@ -42,7 +37,7 @@ def by_level_and_rung(study: Study) -> pd.DataFrame:
     rungs = cells.groupby(path)["budget"].transform("nunique")
     cells = cells[cells.groupby(CELL)["budget"].transform("size") == rungs].reset_index(drop=True)
     order = [name for name in study.budgets if name in set(cells["budget"])]
-    return with_variance_share(relative_errors(cells)).assign(
+    return relative_errors(cells).assign(
         budget=pd.Categorical(cells["budget"], order, ordered=True),
         cpu_seconds=cells["cpu_seconds"].astype(float),
         truth_sd=cells["truth_sd"],

@@ -8,7 +8,7 @@ from biasvar.srbench.measuring import CELL
 from biasvar.srbench.questions.published import with_published
 from biasvar.srbench.runs import budgets, sources
 from biasvar.srbench.stats import intervals
-from biasvar.srbench.stats.measures import fullest_level, relative_errors, with_variance_share
+from biasvar.srbench.stats.measures import fullest_level, relative_errors
 
 SHIPPED, _TITLE = "ladder-of-rows", "biasvar's ladder of rows"
 _FOLDERS = ("ladder/medium/Operon", "ladder/medium/GP-GOMEA", "rows/2000", "rows/10000")
@@ -58,7 +58,7 @@ def by_rows(runs: pd.DataFrame, points: int, seed: int) -> pd.DataFrame:
     cells = pd.concat(studies, ignore_index=True)
     cells = cells[cells["target_noise"].eq(fullest_level(cells))]
     measures = relative_errors(cells, keep=["training_rows", "truth_sd", "cpu_seconds"])
-    return with_published(with_variance_share(_at_all_rows(measures, CELL)))
+    return with_published(_at_all_rows(measures, CELL))
 
 
 def left_out(runs: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:

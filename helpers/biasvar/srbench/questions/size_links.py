@@ -2,12 +2,10 @@
 
 import pandas as pd
 
-from biasvar.srbench.algorithms import PAPERS
-from biasvar.srbench.stats import intervals
-from biasvar.srbench.stats.correlations import FEWEST, PROBLEM, Correlations
+from biasvar.srbench.questions.claims import papers_alone
+from biasvar.srbench.stats.correlations import PROBLEM, size_correlations_in
 
 THE_PAPERS, ALL = "the paper's algorithms", "all algorithms"
-_ERRORS = ["rmse", "rms_bias", "root_variance", "corrected_rms_bias"]
 
 
 def by_group(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -15,15 +13,13 @@ def by_group(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
 
     The paper's algorithms come first, if there are enough of them. All follow, if there are others.
     """
-    papers = measures[measures["algorithm"].isin(PAPERS)]
-    groups = {THE_PAPERS: papers} if papers["algorithm"].nunique() >= FEWEST else {}
+    papers = papers_alone(measures)
+    groups = {THE_PAPERS: papers} if len(papers) else {}
     if not groups or len(papers) < len(measures):
         groups[ALL] = measures
-    rows: list[tuple[object, ...]] = []
-    for name, own in groups.items():
-        found = Correlations(own, ["size", *_ERRORS], PROBLEM, seed)
-        rows += [(name, error, found.of("size", error), found.problems) for error in _ERRORS]
-    return intervals.table(rows, "among", "measure")
+    tables = {name: size_correlations_in(PROBLEM, own, seed) for name, own in groups.items()}
+    links = pd.concat(tables, names=["among"]).reset_index("among")
+    return links[links["count"].eq("size")].drop(columns=["unit", "count"]).reset_index(drop=True)
 
 
 def weaker_among_all(links: pd.DataFrame) -> bool:

@@ -56,6 +56,7 @@ def relative_errors(
         "formula_size": cells["dataset"].map(formulas),
         "share": squared_bias / inexact,
         "corrected_share": corrected / inexact,
+        "variance_share": 1 - corrected / inexact,
     }
     if errors == "raw":
         columns |= {
@@ -67,11 +68,6 @@ def relative_errors(
     numbers = {name: without_round_off(values) for name, values in columns.items()}
     names = cells.filter([*CELL, "budget", "n_models", *keep])
     return names.assign(**numbers).reset_index(drop=True)
-
-
-def with_variance_share(measures: pd.DataFrame) -> pd.DataFrame:
-    """``relative_errors``, and the share of each cell's error that is not corrected bias."""
-    return measures.assign(variance_share=1 - measures["corrected_share"])
 
 
 @cache
