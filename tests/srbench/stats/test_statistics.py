@@ -322,23 +322,39 @@ def test_the_check_against_the_record_can_fail(cells_of):
 
 def test_places_are_among_the_algorithms_that_both_studies_have(cells_of):
     recipes = {"mine": (0.01, 0, 9), "FFX": (0.1, 0, 9), "Operon": (0.5, 0, 9)}
-    both = published.places(
-        ranks.mean_ranks(relative_errors(cells_of(recipes, levels=(0.1, 0.5))), 0)
-    )
-    assert both[["target_noise", "algorithm", "place", "published_place"]].to_numpy().tolist() == [
+    both = published.places(relative_errors(cells_of(recipes, levels=(0.1, 0.5))), 0)
+    assert both[["target_noise", "algorithm", "value", "published_place"]].to_numpy().tolist() == [
         [0.1, "FFX", 1, 2],
         [0.1, "Operon", 2, 1],
     ]
+    assert published.out_of_place(both) == ["FFX", "Operon"]
+
+
+def test_twins_may_have_either_place_and_a_newcomer_moves_neither(cells_of):
+    twin = (0.1, 0, 9)
+    recipes = {"Operon": twin, "AFP": twin, "mine": twin, "FFX": (0.9, 0, 9)}
+    measures = relative_errors(cells_of(recipes))
+    both = published.places(measures, 0)
+    assert both[["low", "high"]].to_numpy().tolist() == [[1, 2], [1, 2], [3, 3]]
+    assert published.out_of_place(both) == []
+    # A newcomer between two algorithms would widen the gap of their ranks on that problem.
+    ahead = measures["dataset"].isin(measures["dataset"].unique()[:24])
+    errors = {"Operon": np.where(ahead, 0.1, 0.3), "AFP": np.where(ahead, 0.15, 0.1), "mine": 0.2}
+    for name, rmse in errors.items():
+        measures["rmse"] = measures["rmse"].mask(measures["algorithm"].eq(name), rmse)
+    assert list(published.places(measures, 0)["algorithm"]) == ["Operon", "AFP", "FFX"]
 
 
 def test_the_published_facts_follow_from_srbenchs_medians(reference):
     medians = pd.read_csv(reference / "srbench_medians.csv")
     medians = medians[medians["algorithm"].isin(published.MEAN_RANKS)]
     medians = medians[medians["dataset"].isin(load_problems())].dropna(subset="mse_test")
-    both = published.places(ranks.mean_ranks(medians.assign(rmse=medians["mse_test"]), 0, ["rmse"]))
-    assert len(both) == 40
+    found = ranks.mean_ranks(medians.assign(rmse=medians["mse_test"]), 0, ["rmse"])
+    found = found.pivot(index="target_noise", columns="algorithm", values="value")
+    assert tuple(found.index) == published.LEVELS
     # The published ranks also count the few blocks that lack an algorithm.
-    np.testing.assert_allclose(both["rank"], both["published_rank"], atol=0.11)
+    for algorithm, mean_ranks in published.MEAN_RANKS.items():
+        np.testing.assert_allclose(found[algorithm], mean_ranks, atol=0.11)
     assert medians.groupby("algorithm")["model_size"].median().to_dict() == pytest.approx(
         published.MEDIAN_SIZES, abs=0.5
     )

@@ -135,7 +135,7 @@ def critical_differences(pairs: pd.DataFrame) -> Figure:
 
 
 @chart(
-    "Places among the algorithms that both studies have.",
+    "Places among the algorithms that both studies have. A line is the 95% interval of ours.",
     "Each algorithm's place by RMSE in this data and in SRBench's published runs.",
 )
 def beside_published(both: pd.DataFrame) -> Figure:
@@ -153,9 +153,8 @@ def beside_published(both: pd.DataFrame) -> Figure:
     )
     for ax, (level, rows) in zip(axes.flat, levels, strict=True):
         heights = rows["algorithm"].map(order.index)
-        ax.hlines(heights, rows["place"], rows["published_place"], color=theme.MUTED, linewidth=1)
         marks = ax.plot(rows["published_place"], heights, "s", color=theme.INK, mfc="white", ms=8)
-        marks += ax.plot(rows["place"], heights, "o", color=theme.MODEL, ms=5)
+        marks.append(_layout.whiskers(ax, rows, heights, theme.MODEL, marker="o", ms=5))
         ax.set(title=f"noise {level:g}", xlabel="place", xlim=(0.5, len(rows) + 0.5))
         ax.set_xticks(range(1, len(rows) + 1))
         _layout.list_down(ax, order)

@@ -13,6 +13,7 @@ from biasvar.srbench.measuring import CELL
 from biasvar.srbench.runs.audit import EXACT
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.stats.measures import complete_blocks
+from biasvar.srbench.stats.ranks import rank_draws
 from biasvar.uncertainty import Interval
 
 LEVELS = (0.0, 0.001, 0.01, 0.1)
@@ -35,26 +36,31 @@ MEDIAN_SIZES = dict(zip(MEAN_RANKS, (87, 44, 16, 58, 61, 43, 18, 20, 12, 261), s
 """As reported, over all noise levels."""
 
 
-def places(mean_ranks: pd.DataFrame) -> pd.DataFrame:
-    """A study's mean ranks by RMSE and SRBench's, where they share a level and two algorithms.
+def places(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A row per noise level and algorithm: its place by RMSE, and SRBench's ``published_place``.
 
-    The mean ranks are among different algorithms. The places are among those that both have.
+    Both are among the algorithms that the two studies share, so adding another moves none.
     """
-    theirs = pd.DataFrame(
-        [
-            (level, algorithm, rank)
-            for algorithm, ranks in MEAN_RANKS.items()
-            for level, rank in zip(LEVELS, ranks, strict=True)
-        ],
-        columns=["target_noise", "algorithm", "published_rank"],
-    )
-    ours = mean_ranks[mean_ranks["measure"] == "rmse"].rename(columns={"value": "rank"})
-    both = ours.drop(columns="measure").astype({"target_noise": float, "algorithm": str})
-    both = both.merge(theirs)
-    both = both[both.duplicated("target_noise", keep=False)]
-    levels = both.groupby("target_noise")
-    both = both.assign(place=levels["rank"].rank(), published_place=levels["published_rank"].rank())
-    return both.sort_values(["target_noise", "place"], ignore_index=True)
+    shared = measures[measures["algorithm"].isin(MEAN_RANKS)]
+    rows: list[tuple[object, ...]] = []
+    for index, level in enumerate(LEVELS):
+        blocks = complete_blocks(shared[shared["target_noise"].eq(level)])
+        if not (problems := blocks["dataset"].nunique()):
+            continue
+        ours = rank_draws(blocks, "rmse", seed).rank(axis=1)
+        theirs = pd.Series({name: MEAN_RANKS[str(name)][index] for name in ours}).rank()
+        rows += [
+            (level, name, theirs[name], intervals.from_draws(draws, problems), problems)
+            for name, draws in ours.items()
+        ]
+    table = intervals.table(rows, "target_noise", "algorithm", "published_place")
+    return table.sort_values(["target_noise", "value"], ignore_index=True)
+
+
+def out_of_place(both: pd.DataFrame) -> list[str]:
+    """From ``places``: the algorithms whose published place lies outside our interval."""
+    outside = (both["published_place"] < both["low"]) | (both["published_place"] > both["high"])
+    return sorted(set(both.loc[outside, "algorithm"]))
 
 
 def with_published(measures: pd.DataFrame) -> pd.DataFrame:
