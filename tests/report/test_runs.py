@@ -1,12 +1,9 @@
 """Parameter runs, through the command and under plain papermill."""
 
-import json
 import os
 import re
-import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
@@ -126,35 +123,6 @@ def test_two_runs_into_one_folder_make_one_site(meeting, tmp_path):
         assert f'href="{link}.html"' in (tmp_path / "site" / f"{page}.html").read_text("utf-8")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_ctrl_c_stops_the_kernel_and_leaves_no_files(write_notebook, launch, tmp_path):
-    source = "import os, time\nos.mkdir(f'pid-{os.getpid()}')\ntime.sleep(90)"
-    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    run = launch("report", write_notebook(tmp_path / "n.ipynb", source), "--out", "o", cwd=tmp_path)
-    signal.signal(signal.SIGINT, inherited)
-    while not (started := list(tmp_path.glob("pid-*"))):
-        assert run.poll() is None
-        time.sleep(0.1)
-    run.send_signal(signal.SIGINT)
-    assert "Traceback" not in run.communicate(timeout=60)[0]
-    assert run.returncode != 0
-    assert not (tmp_path / "o").exists()
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(started[0].name.removeprefix("pid-")), 0)
-
-
-def test_the_kernel_is_this_interpreter_whatever_is_installed(
-    write_notebook, biasvar, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
-    spec = tmp_path / "kernels" / "python3" / "kernel.json"
-    spec.parent.mkdir(parents=True)
-    spec.write_text(json.dumps({"argv": ["false"], "display_name": "Other", "language": "python"}))
-    path = write_notebook(tmp_path / "n.ipynb", f"import sys\nassert sys.prefix == {sys.prefix!r}")
-    assert "n: ran" in biasvar("report", path, cwd=tmp_path)
-
-
 @pytest.mark.parametrize(("workers", "offered"), [(1, []), (2, [["a"]])])
 def test_spare_work_gets_the_good_runs_while_the_last_one_goes_on(
     workers, offered, write_notebook, tmp_path
@@ -171,15 +139,6 @@ def test_spare_work_gets_the_good_runs_while_the_last_one_goes_on(
     runs = execute(plan(find(paths), {}), tmp_path / "scratch", workers, spare=spare)
     assert seen == offered
     assert [bool(run.failure) for run in runs] == [False, False, True]
-
-
-def test_a_kernel_that_has_finished_is_not_interrupted(write_notebook, tmp_path, monkeypatch):
-    sent, send = [], os.killpg
-    monkeypatch.setattr(os, "killpg", lambda group, sig: (sent.append(sig), send(group, sig)))
-    path = write_notebook(tmp_path / "n.ipynb", "1")
-    (run,) = execute(plan(find([str(path)]), {}), tmp_path / "scratch", 1)
-    assert not run.failure
-    assert signal.SIGINT not in sent
 
 
 def test_a_long_cells_progress_reaches_the_terminal(write_notebook, biasvar, tmp_path, monkeypatch):

@@ -7,14 +7,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import joblib
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
@@ -22,10 +20,10 @@ from papermill.engines import NBClientEngine
 from tqdm import tqdm
 
 from biasvar.report import stated
+from biasvar.report.kernels import Fork, Kernel, forking
 from biasvar.report.selection import Job
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-_LONGEST_SOCKET_PATH = 90
 _LONGEST_SILENCE = 30
 """Seconds."""
 # Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
@@ -103,12 +101,15 @@ def _run_all(
         if len(ended) < len(runs) and not stop.is_set():
             work([run for run in ended if not run.failure])
 
+    # On macOS, a process that has loaded these libraries cannot be forked safely.
+    forks = sys.platform == "linux" and len(runs) > workers
     with (
+        forking(environment) if forks else nullcontext() as fork,
         _Bar(total=cells, unit="cell", disable=None, leave=False) as bar,
         ThreadPoolExecutor(workers) as pool,
     ):
         try:
-            notebooks = [pool.submit(_run, run, environment, stop, bar) for run in runs]
+            notebooks = [pool.submit(_run, run, environment, fork, stop, bar) for run in runs]
             more = [pool.submit(last, spare, notebooks)] if spare else []
             relay = _Relay(runs, bar)
             for future in notebooks + more:
@@ -156,7 +157,9 @@ class _Bar(tqdm):  # type: ignore[misc]
         self.update()
 
 
-def _run(run: Run, environment: Mapping[str, str], stop: threading.Event, bar: _Bar) -> None:
+def _run(
+    run: Run, environment: Mapping[str, str], fork: Fork | None, stop: threading.Event, bar: _Bar
+) -> None:
     if stop.is_set():
         return
     bar.write(f"{run.name}: running", file=sys.stderr)
@@ -164,7 +167,7 @@ def _run(run: Run, environment: Mapping[str, str], stop: threading.Event, bar: _
     run.folder.mkdir(parents=True)
     with scratch() as private:
         own = {"BIASVAR_OUT": str(run.folder), "BIASVAR_PROGRESS": str(_progress_file(run))}
-        kernel = _Kernel(private, {**environment, **own}, stop)
+        kernel = Kernel(private, {**environment, **own}, stop, fork)
         try:
             run.failure = _papermill(run.notebook, kernel, bar)
         finally:
@@ -177,7 +180,7 @@ def _run(run: Run, environment: Mapping[str, str], stop: threading.Event, bar: _
         bar.write(f"{run.name}: {outcome} in {time.monotonic() - began:.0f} s", file=sys.stderr)
 
 
-def _papermill(notebook: NotebookNode, kernel: "_Kernel", bar: _Bar) -> str:
+def _papermill(notebook: NotebookNode, kernel: Kernel, bar: _Bar) -> str:
     """Run until a cell fails, and return where and why."""
     place, cause = "", ""
 
@@ -206,43 +209,6 @@ def _papermill(notebook: NotebookNode, kernel: "_Kernel", bar: _Bar) -> str:
     except DeadKernelError:
         return f"{place}:\n  Python died; a lack of memory is the usual cause"
     return f"{place}:\n  {cause}" if notebook.metadata.papermill["exception"] else ""
-
-
-class _Kernel(AsyncKernelManager):
-    """This interpreter, apart from the user's own kernels and IPython start-up files."""
-
-    def __init__(self, private: Path, environment: Mapping[str, str], stop: threading.Event):
-        super().__init__(
-            kernel_name="python3",
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            connection_file=str(private / "kernel.json"),
-        )
-        self._environment = {**environment, "IPYTHONDIR": str(private)}
-        self._stop = stop
-        self._channels: list[Any] = []
-        socket = private / "socket"
-        # Two runs that start at once can pick the same free port; socket files cannot collide.
-        if os.name == "posix" and len(os.fsencode(socket)) <= _LONGEST_SOCKET_PATH:
-            self.transport, self.ip = "ipc", str(socket)
-
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        await super().start_kernel(**options, env=self._environment)
-
-    def client(self, **options: Any) -> Any:
-        self._channels.append(super().client(**options))
-        return self._channels[-1]
-
-    async def _async_is_alive(self) -> bool:
-        """Papermill asks every second, so this is how Ctrl-C reaches its thread."""
-        return not self._stop.is_set() and await super()._async_is_alive()
-
-    async def _async_interrupt_kernel(self) -> None:
-        """A shutdown begins with this, and a kernel that is still replying would log an error."""
-
-    async def shutdown_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        for client in self._channels:
-            client.stop_channels()
-        await super().shutdown_kernel(**options)
 
 
 def _tidy(notebook: NotebookNode) -> None:
