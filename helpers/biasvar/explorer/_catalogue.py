@@ -71,8 +71,8 @@ def write(
     work = (
         task(p, cells_of(p.name), runs_of(p.name), main.points, main.seed, folder) for p in todo
     )
-    # Starting processes takes longer than a few thousand models do.
-    written = joblib.Parallel(n_jobs if len(runs) > 5000 else 1, return_as="generator")(work)
+    # For fewer models, new processes cost about as much as they save.
+    written = joblib.Parallel(n_jobs if len(runs) > 20_000 else 1, return_as="generator")(work)
     for _ in progress(written, len(todo), "writing the explorer's problems"):
         pass
     return catalogue

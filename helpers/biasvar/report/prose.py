@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -41,15 +42,8 @@ def convert(
     # Without a last line break, pandoc leaves a table's last row out of the table.
     sources = [formulas.take_out(block.markdown) + "\n" for block in blocks]
     found = [asdict(formula) for formula in formulas.found]
-    done = subprocess.run(
-        [pypandoc.get_pandoc_path(), "lua", str(TEMPLATES / "prose.lua")],
-        input=json.dumps({"to": to, "links": links, "sources": sources, "formulas": found}),
-        capture_output=True,
-        encoding="utf-8",
-    )
-    if done.returncode:
-        raise ValueError(" ".join(done.stderr.split()))
-    answer = json.loads(done.stdout)
+    request = {"to": to, "links": links, "sources": sources, "formulas": found}
+    answer = json.loads(_pandoc(json.dumps(request, sort_keys=True)))
     if answer["faults"]:
         raise ValueError("\n  ".join(dict.fromkeys(" ".join(f.split()) for f in answer["faults"])))
     return Converted(
@@ -60,3 +54,17 @@ def convert(
         dict(zip(blocks, answer["passages"], strict=True)),
         answer["pictures"],
     )
+
+
+@lru_cache(maxsize=32)
+def _pandoc(request: str) -> str:
+    """Remembered, because the site converts a page once to check it, and once to write it."""
+    done = subprocess.run(
+        [pypandoc.get_pandoc_path(), "lua", str(TEMPLATES / "prose.lua")],
+        input=request,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if done.returncode:
+        raise ValueError(" ".join(done.stderr.split()))
+    return done.stdout

@@ -1,7 +1,7 @@
 """The site: a page per executed notebook, and an index. It loads nothing from the network."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -52,9 +52,11 @@ def publish(runs: Sequence[Run], out: Path, solutions: bool = True, workers: int
         explorer = exploring.prepare(ran, workers)
     except ValueError as error:
         explorer, messages = None, [f"The pages were written, but the explorer failed: {error}"]
+    site = _site(out, solutions)
+    links = _links([*_names(site), *(run.name for run in ran)])
     # Each page waits for a pandoc of its own.
     with ThreadPoolExecutor() as pool:
-        made = [pool.submit(_files, run, solutions) for run in ran]
+        made = [pool.submit(_files, run, solutions, links) for run in ran]
     for run, own in zip(ran, made, strict=True):
         try:
             files |= own.result()
@@ -66,7 +68,6 @@ def publish(runs: Sequence[Run], out: Path, solutions: bool = True, workers: int
             data = [path.relative_to(explorer) for path in explorer.rglob("*") if path.is_file()]
             files |= {f"{exploring.NAME}/{one.as_posix()}": explorer / one for one in data}
             clear.append(exploring.NAME)
-        site = _site(out, solutions)
         with site.lock:
             site.write(files, clear)
             site.write(_pages(site))
@@ -97,14 +98,18 @@ def _names(site: Outputs) -> list[str]:
     return [Path(file).stem for file in site.written("files") if file.endswith(".ipynb")]
 
 
-def _files(run: Run, solutions: bool) -> dict[str, Content]:
+def _links(names: Sequence[str]) -> dict[str, str]:
+    return {name: quote(f"{name}.html") for name in names}
+
+
+def _files(run: Run, solutions: bool, links: Mapping[str, str]) -> dict[str, Content]:
     """The notebook, and what its cells show or state that they saved."""
     notebook = portable.notebook(run)
     if not solutions:
         notebook = students.without_solutions(notebook)
     content = document(run.name, notebook)
     # Find a fault now, while the earlier page is still there.
-    prose.convert(content, "html", {})
+    prose.convert(content, "html", links)
     saved = [name for name in (*stated.files(notebook), _STUDY) if (run.folder / name).exists()]
     files = {name: portable.file(run, name) for name in saved}
     files |= {f"figures/{b.file}": b.content for b in content.blocks() if isinstance(b, Picture)}
@@ -114,7 +119,7 @@ def _files(run: Run, solutions: bool) -> dict[str, Content]:
 
 def _pages(site: Outputs) -> dict[str, Content]:
     """Every page, since a new one changes the contents and the links of the others."""
-    links = {name: quote(f"{name}.html") for name in _names(site)}
+    links = _links(_names(site))
     explorer = exploring.read_catalogue(site.folder)
 
     def page_of(name: str) -> _Page:
