@@ -14,13 +14,13 @@ from biasvar.srbench.measuring import CELL, points
 from biasvar.srbench.problems import Problem, load_problems
 from biasvar.srbench.stats import intervals
 from biasvar.srbench.study import Study
-from biasvar.symbolic import Model, parse
+from biasvar.symbolic import Model, parse, with_constants
 from biasvar.symbolic.guards import without_idle_guards
 
 _POINTS = 200
 _CONSTANT = 1e-6
-_WORTH_ROUNDING = 0.02
-"""Rounding is slow, and does not make the truth of a model that is further than this from it."""
+_WORTH_ROUNDING = 0.005
+"""SymPy is slow, so it rounds only the models that come this close to the truth."""
 
 
 class Found(NamedTuple):
@@ -38,7 +38,10 @@ def found(model: Model, problem: Problem, seed: int = 0) -> Found:
     if not (np.mean((values - truth) ** 2) < truth.var() / 2):
         return Found(False, False)
     pairs = [(values, truth)]
-    if _off_line(values, truth) < _WORTH_ROUNDING:
+    # A weight that rounds to zero can carry a large term, such as 1e-9*exp(a*b).
+    tiny = [i for i, c in enumerate(model.program) if isinstance(c, float) and 0 < abs(c) < 5e-4]
+    pruned = with_constants(model, dict.fromkeys(tiny, 0.0)).predict(X) if tiny else values
+    if any(_off_line(f, truth) < _WORTH_ROUNDING for f in (values, pruned)):
         with suppress(ValueError):
             rounded = _rounded(without_idle_guards(model, X))
             pairs.append((rounded.predict(X), _rounded_truth(problem).predict(X)))
