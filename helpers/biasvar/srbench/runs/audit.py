@@ -1,6 +1,7 @@
 """Does a printed model have the error that was reported for it?"""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,16 @@ TUNING_POINTS = 2_500
 
 def read_model(run: Any, problem: Problem | Table) -> Model:
     """The model of a row of the runs table, with its re-tuned constants if it has any."""
-    names = problem.variables
-    columns = [f"x{i}" for i in range(len(names))] if run.by_position else names
-    model = replace(parse(run.symbolic_model, columns, run.dialect), variables=names)
+    model = _parsed(run.symbolic_model, problem.variables, run.dialect, run.by_position)
     constants = getattr(run, "constants", None)
     return with_constants(model, constants) if isinstance(constants, dict) else model
+
+
+@lru_cache(maxsize=32)
+def _parsed(text: str, names: tuple[str, ...], dialect: str, by_position: bool) -> Model:
+    """Remembered, because a deterministic search repeats its model, and FFX's are long."""
+    columns = [f"x{i}" for i in range(len(names))] if by_position else names
+    return replace(parse(text, columns, dialect), variables=names)
 
 
 def audited_model(
