@@ -123,22 +123,24 @@ def test_two_runs_into_one_folder_make_one_site(meeting, tmp_path):
         assert f'href="{link}.html"' in (tmp_path / "site" / f"{page}.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("workers", "offered"), [(1, []), (2, [["a"]])])
-def test_spare_work_gets_the_good_runs_while_the_last_one_goes_on(
-    workers, offered, write_notebook, tmp_path
+@pytest.mark.parametrize(
+    ("workers", "first", "offered"), [(1, "1", []), (2, "1", ["a"]), (2, "1/0", [])]
+)
+def test_a_good_first_run_is_handed_over_while_the_others_go_on(
+    workers, first, offered, write_notebook, tmp_path
 ):
-    done, seen = tmp_path / "spare", []
+    done, seen = tmp_path / "done", []
     wait = f"import os, time\nwhile not os.path.exists({str(done)!r}):\n    time.sleep(0.05)"
-    sources = {"a": "1", "b": wait if offered else "2", "c": "1/0"}
+    sources = {"a": first, "b": wait if offered else "2"}
     paths = [str(write_notebook(tmp_path / f"{n}.ipynb", source)) for n, source in sources.items()]
 
-    def spare(runs):
-        seen.append([run.name for run in runs])
+    def meanwhile(run):
+        seen.append(run.name)
         done.touch()
 
-    runs = execute(plan(find(paths), {}), tmp_path / "scratch", workers, spare=spare)
+    runs = execute(plan(find(paths), {}), tmp_path / "scratch", workers, meanwhile=meanwhile)
     assert seen == offered
-    assert [bool(run.failure) for run in runs] == [False, False, True]
+    assert not runs[1].failure
 
 
 def test_a_long_cells_progress_reaches_the_terminal(write_notebook, biasvar, tmp_path, monkeypatch):

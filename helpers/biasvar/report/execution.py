@@ -51,7 +51,7 @@ class Run:
     """The folder that the notebook came from."""
 
 
-Spare = Callable[[Sequence[Run]], object]
+Meanwhile = Callable[[Run], object]
 
 
 @contextmanager
@@ -66,12 +66,11 @@ def execute(
     scratch: Path,
     workers: int,
     vector: Literal["", "pdf", "svg", "slides"] = "",
-    spare: Spare | None = None,
+    meanwhile: Meanwhile | None = None,
 ) -> list[Run]:
     """Run every job in the user's working folder. ``workers=-1`` uses every core.
 
-    ``spare`` is work for the first worker that has no notebook left. It gets the runs that have
-    succeeded by then, and is not called if all have ended.
+    With several workers, ``meanwhile`` gets the first run if it succeeds, while the others go on.
     """
     if workers == 0 or workers < -1:
         raise ValueError(f"--jobs must be 1 or more, or -1 for every core, not {workers}")
@@ -86,20 +85,20 @@ def execute(
     for index, job in enumerate(jobs):
         folder = scratch.resolve() / str(index) / job.name
         runs.append(Run(job.name, job.notebook, folder, "", job.values, job.source.parent))
-    _run_all(runs, workers, environment, spare)
+    _run_all(runs, workers, environment, meanwhile if workers > 1 else None)
     return runs
 
 
 def _run_all(
-    runs: Sequence[Run], workers: int, environment: Mapping[str, str], spare: Spare | None
+    runs: Sequence[Run], workers: int, environment: Mapping[str, str], meanwhile: Meanwhile | None
 ) -> None:
     cells = sum(cell.cell_type == "code" for run in runs for cell in run.notebook.cells)
     stop = threading.Event()
 
-    def last(work: Spare, futures: Sequence[Future[None]]) -> None:
-        ended = [run for run, future in zip(runs, futures, strict=True) if future.done()]
-        if len(ended) < len(runs) and not stop.is_set():
-            work([run for run in ended if not run.failure])
+    def after(first: Future[None], work: Meanwhile) -> None:
+        first.result()
+        if not runs[0].failure and not stop.is_set():
+            work(runs[0])
 
     # On macOS, a process that has loaded these libraries cannot be forked safely.
     forks = sys.platform == "linux" and len(runs) > workers
@@ -107,10 +106,11 @@ def _run_all(
         forking(environment) if forks else nullcontext() as fork,
         _Bar(total=cells, unit="cell", disable=None, leave=False) as bar,
         ThreadPoolExecutor(workers) as pool,
+        ThreadPoolExecutor(1) as aside,
     ):
         try:
             notebooks = [pool.submit(_run, run, environment, fork, stop, bar) for run in runs]
-            more = [pool.submit(last, spare, notebooks)] if spare else []
+            more = [aside.submit(after, notebooks[0], meanwhile)] if meanwhile else []
             relay = _Relay(runs, bar)
             for future in notebooks + more:
                 while wait([future], timeout=0.5).not_done:

@@ -35,10 +35,10 @@ def prepare(runs: Sequence[Run], workers: int) -> Path | None:
     return home / NAME
 
 
-def prepare_early(workers: int, runs: Sequence[Run]) -> None:
+def prepare_early(workers: int, first: Run) -> None:
     """While other notebooks still run. A failure is left for ``prepare`` to meet and report."""
     with suppress(ValueError):
-        prepare(runs, workers)
+        prepare([first], workers)
 
 
 def read_catalogue(out: Path) -> "Catalogue | None":
