@@ -1,6 +1,5 @@
 """The ``biasvar`` command. Each subcommand has a module, which imports its work when it runs."""
 
-import gc
 import sys
 
 import typer
@@ -29,7 +28,6 @@ app.command()(compare.compare)
 
 def main() -> None:
     """Run the command. Bad input ends in one line and exit code 1, never in a traceback."""
-    gc.set_threshold(20_000)  # Or a fifteenth of the time goes on looking for cycles.
     try:
         app(prog_name="biasvar")
     except (ValueError, OSError) as error:

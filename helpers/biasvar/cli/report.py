@@ -1,5 +1,6 @@
 """``biasvar report``."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,7 @@ def report(
     ] = True,
 ) -> None:
     """Run notebooks, and write them as a site that needs no network."""
+    gc.set_threshold(20_000)  # As in the kernels: the explorer makes millions of small objects.
     from biasvar.report import site
 
     out = (out or Path("build", "report" if solutions else "students")).expanduser()

@@ -74,7 +74,7 @@ class Kernel(AsyncKernelManager):
 
 @contextmanager
 def forking(environment: Mapping[str, str]) -> Iterator[Fork]:
-    """Fork kernels from one process, which saves each the two seconds of its imports."""
+    """Fork kernels from one process, which saves each the second or two of its imports."""
     requests, theirs = multiprocessing.Pipe()
     command = [sys.executable, "-c", _SERVE, str(theirs.fileno())]
     with theirs:
