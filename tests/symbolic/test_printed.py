@@ -129,6 +129,9 @@ def test_random_conditions_equal_lambdify_and_return_to_sympy():
         ("DSR", "logabs(x3) + expneg(x2) + sigmoid(0)", math.log(4) + math.exp(-2) + 0.5),
         ("AIFeynman", "-0.500000000000*((x0+1))**(-1)+(2*(x1)+1)**2.0e+0", 24.875),
         ("AIFeynman", "acos(0.000000000000+(x1-1))+sqrt(-1.000000000000*(x2))*pi", 2 * math.pi),
+        ("AIFeynman", "x0*(sqrt((-sin(pi)))+1)", 3),
+        ("AIFeynman", "x0+sqrt(sin(pi+pi))+sqrt(tan(pi))+sqrt(-cos(pi/(1+1)))", 3),
+        ("AIFeynman", "sin(1e-20)*1e20", 1),
     ],
 )
 def test_values_at_3_2_and_minus_4(dialect, text, expected):

@@ -19,6 +19,7 @@ from biasvar.symbolic._operators import (
     protected_div,
     protected_inv,
     protected_log,
+    with_exact_zeros,
 )
 
 # Julia writes the exponent of a 32-bit number with an f.
@@ -134,7 +135,13 @@ DIALECTS = {
     ),
     "FFX": Dialect("X[0-9]+", named=True, rounded="hinges"),
     "DSR": Dialect("x[0-9]+", first=1, changes={"harmonic": HARMONIC_SERIES}, rounded="none"),
-    "AIFeynman": Dialect("x[0-9]+", decimals=12, fallback="nan_to_zero"),
+    "AIFeynman": Dialect(
+        "x[0-9]+",
+        # It prints its search's own text, and predicts with what SymPy makes of that.
+        changes={name: with_exact_zeros(FUNCTIONS[name]) for name in ("sin", "cos", "tan")},
+        decimals=12,
+        fallback="nan_to_zero",
+    ),
     "RILS-ROLS": Dialect("x[0-9]+"),
     "Bingo": Dialect(
         "X_[0-9]+",

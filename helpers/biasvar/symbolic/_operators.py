@@ -275,6 +275,16 @@ def protected_inv(near_zero: Function) -> Operator:
     )
 
 
+def with_exact_zeros(operator: Operator) -> Operator:
+    """A circular function that is 0 where SymPy's is. NumPy's ``sin(pi)`` is 1e-16."""
+
+    def value(x: Any) -> Any:
+        result = operator.value(x)
+        return _unless((abs(result) < 1e-14) & (abs(x) > 1), 0.0, result)
+
+    return replace(operator, value=value)
+
+
 def finite_or(fill: float, operator: Operator) -> Operator:
     """``operator``, with ``fill`` in place of a result that is not finite."""
 
