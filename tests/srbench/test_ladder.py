@@ -204,6 +204,7 @@ def test_srbenchs_errors_are_those_of_its_summary(reference):
         ("0.98*x0*x1 + 0.3", "plain", False, True),
         ("x0*x1 + 1e-10*exp(x0*x1)", "plain", True, True),
         ("0.98*x0*x1 - 0.0004*x0**5 + 0.3", "plain", False, True),
+        ("x0*x1 + 0.02*(0.02*x0**4)", "plain", True, True),
         ("x0*x1 + 0.0006*x0**5", "plain", False, False),
         ("x0*(x1 + 0.003)", "plain", False, False),
         ("5*x0*x1", "plain", False, False),

@@ -19,7 +19,7 @@ from biasvar.symbolic.guards import without_idle_guards
 
 _POINTS = 200
 _CONSTANT = 1e-6
-_WORTH_ROUNDING = 0.005
+_WORTH_ROUNDING = 0.02
 """SymPy is slow, so it rounds only the models that come this close to the truth."""
 
 
