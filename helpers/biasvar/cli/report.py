@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from biasvar.cli._notebooks import Files, Notebooks, Pairs, Workers, jobs
+from biasvar.report import COLLECT_AFTER
 
 
 def report(
@@ -27,7 +28,7 @@ def report(
     ] = True,
 ) -> None:
     """Run notebooks, and write them as a site that needs no network."""
-    gc.set_threshold(20_000)  # As in the kernels: the explorer makes millions of small objects.
+    gc.set_threshold(COLLECT_AFTER)  # The explorer makes millions of small objects.
     from biasvar.report import site
 
     out = (out or Path("build", "report" if solutions else "students")).expanduser()

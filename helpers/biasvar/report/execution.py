@@ -19,7 +19,7 @@ from nbformat import NotebookNode
 from papermill.engines import NBClientEngine
 from tqdm import tqdm
 
-from biasvar.report import stated
+from biasvar.report import COLLECT_AFTER, stated
 from biasvar.report.kernels import Fork, Kernel, forking
 from biasvar.report.selection import Job
 
@@ -29,10 +29,11 @@ _LONGEST_SILENCE = 30
 # Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 _QUIET = "--IPKernelApp.log_level=ERROR"
-# By default, a fifteenth of a page's time goes on looking for cycles, and as much at its exit.
+# Frozen objects spare a kernel the last search for cycles, at its exit.
 _COLLECT_LESS = (
     "--IPKernelApp.code_to_run="
-    "import atexit, gc; gc.set_threshold(20_000); atexit.register(gc.freeze); del atexit, gc"
+    f"import atexit, gc; gc.set_threshold({COLLECT_AFTER}); "
+    "atexit.register(gc.freeze); del atexit, gc"
 )
 
 

@@ -134,7 +134,6 @@ class Study:
     def models(self, algorithm: str, dataset: str, target_noise: float) -> list[Model]:
         """One cell's models, with the constants that the study used."""
         runs = self.cell_runs(algorithm, dataset, target_noise)
-        runs = runs[["symbolic_model", "dialect", "by_position", "constants"]]
         problem = load_problems()[dataset]
         return [audit.read_model(run, problem) for run in runs.itertuples()]
 

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from biasvar.srbench.questions.claims import papers_alone
-from biasvar.srbench.stats.correlations import PROBLEM, size_correlations_in
+from biasvar.srbench.stats import intervals
+from biasvar.srbench.stats.correlations import ERRORS, PROBLEM, Correlations
 
 THE_PAPERS, ALL = "the paper's algorithms", "all algorithms"
 
@@ -17,9 +18,12 @@ def by_group(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
     groups = {THE_PAPERS: papers} if len(papers) else {}
     if not groups or len(papers) < len(measures):
         groups[ALL] = measures
-    tables = {name: size_correlations_in(PROBLEM, own, seed) for name, own in groups.items()}
-    links = pd.concat(tables, names=["among"]).reset_index("among")
-    return links[links["count"].eq("size")].drop(columns=["unit", "count"]).reset_index(drop=True)
+    errors = (*ERRORS, "corrected_rms_bias")
+    rows: list[tuple[object, ...]] = []
+    for name, own in groups.items():
+        found = Correlations(own, ["size", *errors], PROBLEM, seed)
+        rows += [(name, error, found.of("size", error), found.problems) for error in errors]
+    return intervals.table(rows, "among", "measure")
 
 
 def weaker_among_all(links: pd.DataFrame) -> bool:

@@ -123,15 +123,12 @@ def term_correlations(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 def size_correlations(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A row per unit, way of counting size and measure of error."""
-    return _known(pd.concat([size_correlations_in(unit, measures, seed) for unit in UNITS]))
-
-
-def size_correlations_in(unit: str, measures: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """One unit of ``size_correlations``. A correlation that is undefined keeps its row."""
     counts, errors = ("size", "nodes"), (*ERRORS, "corrected_rms_bias")
-    found = Correlations(measures, [*counts, *errors], unit, seed)
-    rows = [(unit, x, y, found.of(x, y), found.problems) for x in counts for y in errors]
-    return intervals.table(rows, "unit", "count", "measure")
+    rows: list[tuple[object, ...]] = []
+    for unit in UNITS:
+        found = Correlations(measures, [*counts, *errors], unit, seed)
+        rows += [(unit, x, y, found.of(x, y), found.problems) for x in counts for y in errors]
+    return _known(intervals.table(rows, "unit", "count", "measure"))
 
 
 def correlations_without_each(measures: pd.DataFrame, seed: int) -> pd.DataFrame:
