@@ -1,19 +1,39 @@
 from types import SimpleNamespace
 
+import pytest
+
 from biasvar import _progress
 
 
-def test_a_log_gets_a_few_lines_with_the_time_left(monkeypatch, capsys):
+@pytest.fixture
+def log(monkeypatch, capsys):
+    """The lines for items that are finished at these seconds."""
     clock = SimpleNamespace(now=0)
     monkeypatch.setattr(_progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
 
-    def work():
-        """A slow start, and then an item a second for an hour."""
-        for item in range(3600):
-            clock.now = 100 + item
-            yield item
+    def lines(times):
+        def work():
+            for clock.now in times:
+                yield clock.now
 
-    assert list(_progress.progress(work(), 3600, "fits")) == list(range(3600))
-    lines = capsys.readouterr().err.splitlines()
+        assert list(_progress.progress(work(), len(times), "fits")) == list(times)
+        return capsys.readouterr().err.splitlines()
+
+    return lines
+
+
+def estimates(lines):
+    return [line.partition("about ")[2] for line in lines if "about " in line]
+
+
+def test_a_slow_start_does_not_count_towards_the_time_left(log):
+    lines = log(range(60, 3660))
     assert 5 < len(lines) < 20
-    assert "60 minutes" in lines[0]
+    assert estimates(lines)[0] == "59 minutes left"
+
+
+def test_workers_that_finish_together_do_not_promise_an_early_end(log):
+    # Two workers take five minutes an item, and an hour in all.
+    lines = log([300 * (1 + item // 2) + item % 2 for item in range(24)])
+    assert len(lines) > len(estimates(lines))
+    assert estimates(lines)[0] == "52 minutes left"

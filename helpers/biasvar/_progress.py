@@ -31,8 +31,12 @@ def progress(items: Iterable[Item], total: int, label: str, done: int = 0) -> It
         if count == 1:  # It had to wait for the workers to start, and so says nothing of the pace.
             first = now
         elif now - began >= due and done + count < total:
-            left = duration((now - first) / (count - 1) * (total - done - count))
-            tell(f"{label}: {done + count:,} of {total:,}, about {left} left")
+            line = f"{label}: {done + count:,} of {total:,}"
+            # Workers finish their first items together, so the next few come too fast.
+            if now - first >= first - began:
+                left = duration((now - first) / (count - 1) * (total - done - count))
+                line += f", about {left} left"
+            tell(line)
             silence = min(1.5 * silence, _LONGEST_SILENCE)
             due = now - began + silence
 
