@@ -144,7 +144,7 @@ def test_one_of_the_papers_algorithms_on_few_problems_does_not_cut_the_rest(cell
     cells = pd.concat([cells_of(PAPERS), cells_of({"AIFeynman": GOOD}, problems=10)])
     three, seven = claims.verdicts(relative_errors(cells.reset_index()), 0, [3, 7])
     assert three.parts[0].problems == 40
-    assert (three.label, three.gaps) == (PARTLY, ("too few blocks hold AIFeynman",))
+    assert (three.label, three.gaps) == (PARTLY, ("there are too few runs to include AIFeynman",))
     assert sorted(part.problems for part in seven.parts) == [10, 40]
 
 

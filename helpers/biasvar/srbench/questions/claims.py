@@ -89,7 +89,7 @@ def _blocks(measures: pd.DataFrame, *including: str) -> Generator[str, None, pd.
     """The complete blocks. An algorithm that has no place in them is a gap in the test."""
     blocks = complete_blocks(measures, including=including)
     if len(blocks) and (left_out := set(measures["algorithm"]) - set(blocks["algorithm"])):
-        yield f"too few blocks hold {' or '.join(sorted(left_out))}"
+        yield f"there are too few runs to include {' or '.join(sorted(left_out))}"
     return blocks
 
 

@@ -34,11 +34,17 @@ def shortfalls(study: Study) -> list[str]:
             f"This data is too small to compare algorithms. That takes {MIN_PROBLEMS} problems on "
             f"which two of them have {MIN_RUNS} models each, and it has {problems}."
         )
-    if 0 < len(blocks) < len(cells):
+    if blocks.empty:
+        return found
+    compared = cells["algorithm"].isin(blocks["algorithm"])
+    for name, own in cells[~compared].groupby("algorithm"):
+        lack = "too few runs"
+        if (levels := set(own["target_noise"])) < set(blocks["target_noise"]):
+            lack = "runs only at noise " + ", ".join(f"{level:g}" for level in sorted(levels))
+        found.append(f"{name} has {lack}, so comparisons over all noise levels leave it out.")
+    if len(blocks) < compared.sum():
         found.append(
             f"Only {len(blocks):,} of {len(cells):,} cells enter the comparisons over all noise "
             "levels. The rest have too few models, or lack a counterpart in another algorithm."
         )
-        if left_out := sorted(set(cells["algorithm"]) - set(blocks["algorithm"])):
-            found.append(f"These comparisons leave out {', '.join(left_out)}.")
     return found

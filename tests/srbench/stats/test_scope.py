@@ -1,0 +1,24 @@
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from biasvar.srbench.questions import scope
+
+SOME = (0.1, 0.1, 10)
+
+
+@pytest.mark.parametrize(
+    ("name", "design", "told"),
+    [
+        ("AIFeynman", {"levels": (0, 0.1)}, []),
+        ("AIFeynman", {"levels": (0,)}, ["AIFeynman has runs only at noise 0,"]),
+        ("mine", {"levels": (0, 0.1), "problems": 3}, ["mine has too few runs"]),
+        ("mine", {"levels": (0, 0.1), "problems": 30}, ["180 of 220 cells"]),
+    ],
+)
+def test_a_page_learns_what_its_comparisons_leave_out(cells_of, name, design, told):
+    ours = cells_of({"Operon": SOME, "FFX": SOME}, levels=(0, 0.1))
+    cells = pd.concat([ours, cells_of({name: SOME}, **design)], ignore_index=True)
+    found = scope.shortfalls(SimpleNamespace(cells=cells))
+    assert all(part in line for part, line in zip(told, found, strict=True))
