@@ -102,7 +102,7 @@ def offsets(n: int) -> Any:
     return (np.arange(n) - (n - 1) / 2) * 0.8 / max(n, 3)
 
 
-def log_axis(axis: Any) -> None:
+def log_axis(axis: Any, most_ticks: int = 4) -> None:
     """A logarithmic axis that holds two labelled ticks at least. Call it after drawing."""
     ax, letter = axis.axes, axis.axis_name
     ax.set(**{f"{letter}scale": "log"})
@@ -110,7 +110,7 @@ def log_axis(axis: Any) -> None:
     if np.floor(np.log10(high)) <= np.ceil(np.log10(low)):
         low, high = 10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high))
         ax.set(**{f"{letter}lim": (low, high)})
-    axis.set_major_locator(LogLocator(numticks=4))
+    axis.set_major_locator(LogLocator(numticks=most_ticks))
     axis.set_minor_formatter(NullFormatter())
     if low >= 1e-3 and high <= 1e3:
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))

@@ -45,7 +45,8 @@ def beside_the_ladder(medians: pd.DataFrame, yours: str) -> Figure:
                 drawn = drawn.clip(upper=_layout.CEILING)
             _layout.whiskers(ax, drawn, rows["algorithm"].map(order.index), colour, marker="o")
             _layout.list_algorithms(ax, order, yours)
-            _layout.log_axis(ax.xaxis)
+            # Four labels with exponents of two digits do not fit under a panel.
+            _layout.log_axis(ax.xaxis, 3 if drawn.lt(1e-8).any(axis=None) else 4)
             ax.tick_params(axis="x", labelsize=7)
             ax.set(title=title, xlabel=unit)
         axes[0].set_ylabel(f"noise {level:g}")
