@@ -10,6 +10,7 @@ import pytest
 from biasvar._paths import DATA, NOTEBOOKS
 from biasvar.report import stated
 from biasvar.srbench import algorithms, load_problems, load_study, protocol
+from biasvar.srbench.questions import solutions
 from biasvar.srbench.runs import run_files
 from biasvar.symbolic import parse
 from biasvar.symbolic._operators import Operator
@@ -114,7 +115,8 @@ def test_a_rung_has_one_documented_setting_and_the_problems_of_the_searches(fold
 def test_a_rung_has_whole_seeds_and_four_fifths_good_runs_in_most_cells(folder):
     runs = pd.DataFrame(run_files.read(DATA / folder))
     _, budget, algorithm = folder.split("/")
-    seeds = {0.1: 10} | ({0: 8} if budget == "large" and algorithm != "AIFeynman" else {})
+    seeds = {0.1: 10, 0: 8} if budget == "large" else {0.1: 10}
+    seeds = {"AIFeynman": {0.1: 10}, "AIFeynman-whole": {0: 8}}.get(algorithm, seeds)
     cell = ["dataset", "target_noise"]
     cells = itertools.product(list(PROBLEMS)[::6], seeds)
     grid = [(problem, noise, seed) for problem, noise in cells for seed in range(seeds[noise])]
@@ -122,6 +124,15 @@ def test_a_rung_has_whole_seeds_and_four_fifths_good_runs_in_most_cells(folder):
     runs["good"] = runs["failure"].isna() & np.isfinite(runs["mse_test"].astype(float))
     enough = runs.groupby(cell)["good"].mean() >= 0.8
     assert enough.groupby("target_noise").mean().min() >= 0.9
+
+
+def test_the_whole_aifeynman_finds_the_most_true_formulas_as_in_srbench():
+    study = load_study("large-budget")
+    cells = study.cells[study.cells["algorithm"].isin(algorithms.PAPERS)]
+    found = solutions.with_solutions(study, cells[cells["target_noise"] == 0])
+    rates = found.groupby("algorithm")["solved"].mean()
+    assert len(rates) == 10
+    assert rates.idxmax() == "AIFeynman"
 
 
 @pytest.mark.parametrize("folder", RESTARTS)
