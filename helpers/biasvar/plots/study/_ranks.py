@@ -16,8 +16,10 @@ from biasvar.srbench.stats.ranks import ALPHA
 
 
 def _standings(table: pd.DataFrame, title: str) -> Figure:
-    rmse = table[table["measure"] == "rmse"].groupby("algorithm")["value"].median()
-    order = list(rmse.sort_values(kind="stable").index)
+    # By places within each level, or an algorithm that lacks the noisiest would seem the best.
+    rmse = table[table["measure"] == "rmse"]
+    places = rmse.groupby("target_noise")["value"].rank(pct=True).groupby(rmse["algorithm"]).mean()
+    order = list(places.sort_values(kind="stable").index)
     levels = sorted(set(table["target_noise"]))
     fig, axes = theme.figure(
         title,
@@ -48,8 +50,9 @@ _LEFT, _RIGHT = "{label} ({rank:.1f}) ", " ({rank:.1f}) {label}"
 
 
 @chart(
-    "Rank 1 is the lowest error or the smallest size. Lines are 95% intervals. Errors below a "
-    "millionth of the truth's standard deviation tie.",
+    "Rank 1 is the lowest error or the smallest size, among the algorithms that have that noise "
+    "level. Lines are 95% intervals. Errors below a millionth of the truth's standard deviation "
+    "tie.",
     "Mean rank of each algorithm at each noise level, by RMSE, bias, variance and size.",
 )
 def mean_ranks(table: pd.DataFrame) -> Figure:

@@ -114,7 +114,8 @@ def held_fixed(table: pd.DataFrame) -> Figure:
 
 
 @chart(
-    "Rank correlations with the reported size. A row is empty where too few algorithms remain.",
+    "Rank correlations with the reported size. A row is empty where its algorithm takes no part, "
+    "or too few remain.",
     "The correlations of size with RMSE, bias and variance, without each algorithm in turn.",
 )
 def left_out(rows: pd.DataFrame) -> Figure:
