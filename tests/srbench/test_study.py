@@ -1,4 +1,5 @@
 import csv
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from biasvar.cli import app
-from biasvar.srbench import load_problems, load_study, loading
+from biasvar.srbench import load_problems, load_study, loading, measuring
 from biasvar.srbench.runs.retuning import retune
 from biasvar.symbolic import parse
 from biasvar.symbolic._constants import with_constants
@@ -103,6 +104,21 @@ def test_an_algorithm_is_judged_and_never_one_run(save, wrong, excluded):
     assert (verdict["excluded"], verdict["reproduced"]) == (excluded, pytest.approx(1 - wrong / 10))
     assert study.cells["n_models"].tolist() == ([] if excluded else [10])
     assert ("only 40% of its 10 strings" in verdict["reason"]) == excluded
+
+
+@pytest.mark.parametrize("asked", [(False, True, False, True), (True, False, True)])
+def test_the_second_sample_is_there_when_asked_for_and_measured_once(
+    asked, save, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("BIASVAR_CACHE", str(tmp_path / "cache"))
+    measure = Mock(wraps=measuring.measure_cell)
+    monkeypatch.setattr(measuring, "measure_cell", measure)
+    file = save(["x0*x1 + 2", "x0*x1 + 2", "x0*x1 + 5"])
+    for wanted in asked:
+        cell = load_study(file, second_sample=wanted).cells.iloc[0]
+        assert cell["variance"] == pytest.approx(2)
+        assert cell.get("resampled_variance") == (pytest.approx(2) if wanted else None)
+    assert measure.call_count == asked.index(True) + 1
 
 
 def test_the_cache_is_used_and_never_stale(save, tmp_path, monkeypatch):

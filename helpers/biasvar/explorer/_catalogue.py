@@ -84,7 +84,9 @@ def _unused_budgets(studies: Sequence[Study], n_jobs: int) -> list[Study]:
     whole = tuple(sources.with_ladder(main.source))
     if any(study.whole and study.source == whole for study in studies):
         return []
-    return [load_study(whole, points=main.points, seed=main.seed, n_jobs=n_jobs)]
+    return [
+        load_study(whole, points=main.points, seed=main.seed, n_jobs=n_jobs, second_sample=False)
+    ]
 
 
 def _combined(studies: Sequence[Study]) -> tuple[pd.DataFrame, pd.DataFrame]:

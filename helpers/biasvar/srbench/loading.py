@@ -40,6 +40,7 @@ def load_study(
     n_jobs: int = -1,
     budget: str = "",
     equal_terms: bool = False,
+    second_sample: bool = True,
 ) -> Study:
     """Audit the runs of symbolic regression algorithms, and split the error of every cell.
 
@@ -62,6 +63,9 @@ def load_study(
     equal_terms : bool
         Set aside the runs with other training rows than the first source's, and cut the cells
         of a problem down to equally many runs. The notebooks do this before they compare.
+    second_sample : bool
+        Measure each cell on other points too, for the ``resampled_…`` columns. Without them the
+        first call is faster.
 
     Returns
     -------
@@ -88,20 +92,33 @@ def load_study(
     items = sources.at_budget(items, budget)
     every_run = sources.load_runs(items)
     runs = budgets.choose(every_run, budget) if budget else every_run
-    study = study_of(on_equal_terms(runs) if equal_terms else runs, points, seed, n_jobs)
+    compared = on_equal_terms(runs) if equal_terms else runs
+    study = study_of(compared, points, seed, n_jobs, second_sample=second_sample)
     return replace(study, source=tuple(items), whole=len(runs) == len(every_run))
 
 
 def study_of(
-    runs: pd.DataFrame, points: int, seed: int, n_jobs: int = -1, exclude: bool = True
+    runs: pd.DataFrame,
+    points: int,
+    seed: int,
+    n_jobs: int = -1,
+    exclude: bool = True,
+    second_sample: bool = False,
 ) -> Study:
     """The study of any part of ``sources.load_runs``. ``exclude`` applies the audit's verdicts."""
     check_points(points)
     if seed < 0:
         raise ValueError(f"the seed must be 0 or more, not {seed}")
     labels, cells = by_cell(runs[runs["status"].eq("")])
-    compute = partial(measure_cells, points=points, seed=seed, n_jobs=n_jobs)
-    results = cache.cached(cells, compute, (points, seed), _METHOD)
+    results = cache.cached(
+        cells,
+        partial(
+            measure_cells, points=points, seed=seed, n_jobs=n_jobs, second_sample=second_sample
+        ),
+        (points, seed),
+        _METHOD,
+        enough=lambda kept: kept.second_sample or not second_sample,
+    )
     runs = _with_audits(runs, labels, results)
 
     algorithms = audit.judge(runs)
@@ -111,6 +128,7 @@ def study_of(
     runs.loc[out, "detail"] = runs.loc[out, "algorithm"].map(reasons).astype(str)
 
     table = pd.DataFrame([one.row for one in results if one.row], columns=measuring.COLUMNS)
+    table = table.drop(columns=[] if second_sample else measuring.RESAMPLED)
     table = table[~table["algorithm"].isin(reasons.index)]
     table = table.sort_values("budget", key=lambda b: b.map(budgets.in_order(b).index))
     table = table.sort_values(CELL, kind="stable", ignore_index=True)
@@ -134,11 +152,11 @@ def by_cell(runs: pd.DataFrame) -> tuple[list[Any], list[list[Run]]]:
 
 
 def measure_cells(
-    cells: Sequence[list[Run]], points: int, seed: int, n_jobs: int
+    cells: Sequence[list[Run]], points: int, seed: int, n_jobs: int, second_sample: bool = True
 ) -> Iterator[Measured]:
     """The slow step. A process holds one cell at a time."""
     problems, measure = load_problems(), joblib.delayed(measuring.measure_cell)
-    work = (measure(runs, problems[runs[0].dataset], points, seed) for runs in cells)
+    work = (measure(runs, problems[runs[0].dataset], points, seed, second_sample) for runs in cells)
     # Starting processes takes longer than a few cells do.
     workers = n_jobs if sum(map(len, cells)) > 1000 else 1
     results = joblib.Parallel(workers, return_as="generator")(work)

@@ -20,13 +20,15 @@ CLIP = 10
 FLIPS = 199
 
 _TERMS = ("error", "squared_bias", "variance", "median_rmse")
+RESAMPLED = [f"resampled_{term}" for term in _TERMS]
 COLUMNS = [
     *CELL,
     *("n_models", "error", "squared_bias", "rms_bias", "variance", "median_rmse", "model_size"),
     *("node_count", "truth_sd", "corrected_squared_bias", "corrected_variance"),
     *("reported_error", "reported_median_rmse", "points_dropped", "top_point_share"),
     *("flipped_squared_bias", "flipped_variance", "flip_p"),
-    *(f"{check}_{term}" for check in ("clipped", "resampled") for term in _TERMS),
+    *(f"clipped_{term}" for term in _TERMS),
+    *RESAMPLED,
     *("budget", "cpu_seconds"),
 ]
 AUDIT_COLUMNS = [
@@ -64,33 +66,40 @@ class Measured(NamedTuple):
     """The ``AUDIT_COLUMNS`` of each run."""
     row: dict[str, Any] | None
     """The cell's ``COLUMNS``, if any of its models is usable."""
+    second_sample: bool
+    """Whether the ``RESAMPLED`` columns were asked for."""
 
 
-def measure_cell(runs: Sequence[Run], problem: Problem, n_points: int, seed: int) -> Measured:
+def measure_cell(
+    runs: Sequence[Run], problem: Problem, n_points: int, seed: int, second_sample: bool
+) -> Measured:
     X, truth = points(problem, n_points, seed, protocol.STUDY)
-    audits, used, models, predictions = [], [], [], []
+    audits, used, models = [], [], []
+    predictions: dict[Model, Floats] = {}  # A deterministic search repeats its model.
     for run in runs:
         model, result = audit.audited_model(run, problem, *_audit_points(run, problem, seed))
         audits.append(result)
         if model is None:
             continue
-        values = model.predict(X)
-        good = audit.defined(values)
+        if model not in predictions:
+            predictions[model] = model.predict(X)
+        good = audit.defined(predictions[model])
         if audit.usable(good):
             used.append(run)
             models.append(model)
-            predictions.append(values)
         else:
             result |= {
                 "status": "non-finite",
                 "detail": f"at {(~good).sum():,} of {len(X):,} points",
             }
     if not models:
-        return Measured(audits, None)
+        return Measured(audits, None, second_sample)
     row = _recorded(used, models)
     rng = np.random.default_rng([seed, zlib.crc32(repr([row[key] for key in CELL]).encode())])
-    row |= _measure(np.array(predictions), truth, rng)
-    return Measured(audits, row | _resample(models, problem, n_points, seed))
+    row |= _measure(np.array([predictions[model] for model in models]), truth, rng)
+    if second_sample:
+        row |= _resample(models, problem, n_points, seed)
+    return Measured(audits, row, second_sample)
 
 
 def _recorded(runs: Sequence[Run], models: Sequence[Model]) -> dict[str, Any]:
@@ -157,5 +166,5 @@ def _measure(predictions: Floats, truth: Floats, rng: np.random.Generator) -> di
 
 def _resample(models: Sequence[Model], problem: Problem, n: int, seed: int) -> dict[str, float]:
     X, truth = points(problem, n, seed, protocol.RESAMPLE)
-    shared, predictions = audit.where_all_defined(np.array([model.predict(X) for model in models]))
+    shared, predictions = audit.shared_predictions(models, X)
     return _terms(predictions - truth[shared], "resampled_") if shared.any() else {}

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from biasvar._spelling import did_you_mean
@@ -164,5 +163,5 @@ class Study:
         models = self.models(algorithm, dataset, target_noise)
         problem = load_problems()[dataset]
         X, truth = measuring.points(problem, self.points, self.seed, protocol.STUDY)
-        shared, stack = audit.where_all_defined(np.array([model.predict(X) for model in models]))
+        shared, stack = audit.shared_predictions(models, X)
         return X[shared], stack, truth[shared]

@@ -31,7 +31,7 @@ def against_one_long_run(ladder: Study, restarts: Study, ways: Mapping[str, Way]
         problem = problems[long["dataset"]]
         X, truth = points(problem, ladder.points, ladder.seed, protocol.STUDY)
         models = [audit.read_model(run, problem) for run in (long, *runs.itertuples())]
-        shared, stack = audit.where_all_defined(np.array([model.predict(X) for model in models]))
+        shared, stack = audit.shared_predictions(models, X)
         truth = truth[shared]
         combined = [way(stack[1:], runs["mse_train"].to_numpy(float)) for way in ways.values()]
         errors = np.sqrt(np.mean((np.array([stack[0], *combined]) - truth) ** 2, axis=1))

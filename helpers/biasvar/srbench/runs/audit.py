@@ -1,5 +1,6 @@
 """Does a printed model have the error that was reported for it?"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -67,6 +68,12 @@ def where_all_defined(predictions: Floats) -> tuple[NDArray[np.bool_], Floats]:
     shared = np.asarray(defined(predictions).all(axis=0))
     # A mask as an index would give the transposed layout, on which sums are several times slower.
     return shared, predictions if shared.all() else predictions.compress(shared, axis=1)
+
+
+def shared_predictions(models: Sequence[Model], X: Floats) -> tuple[NDArray[np.bool_], Floats]:
+    """``where_all_defined`` of the models' predictions. A repeated model is evaluated once."""
+    predictions = {model: model.predict(X) for model in set(models)}
+    return where_all_defined(np.array([predictions[model] for model in models]))
 
 
 def usable(good: NDArray[np.bool_]) -> Any:
