@@ -4,6 +4,8 @@ import gzip
 import io
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,27 @@ from biasvar._spreadsheet import write_csv
 from biasvar.notebook import _slide
 from biasvar.plots import marks, theme
 
+_DPI = 130
+
 
 def png(fig: Figure) -> bytes:
-    content = io.BytesIO()
-    fig.savefig(content, format="png", dpi=130, metadata={"Software": None})
+    content, dpi = io.BytesIO(), fig.dpi
+    if engine := fig.get_layout_engine():
+        fig.dpi = _DPI
+        engine.execute(fig)
+        fig.dpi = dpi
+    with _layout_kept(fig):
+        fig.savefig(content, format="png", dpi=_DPI, metadata={"Software": None})
     return content.getvalue()
+
+
+@contextmanager
+def _layout_kept(fig: Figure) -> Iterator[None]:
+    """Or ``savefig`` would first draw the whole figure once more, to find its layout."""
+    engine = fig.get_layout_engine()
+    fig.set_layout_engine(None)
+    yield
+    fig.set_layout_engine(engine)
 
 
 def save_table(frame: pd.DataFrame, name: str) -> list[str]:
@@ -40,11 +58,8 @@ def save_figure(fig: Figure, picture: bytes, name: str) -> list[str]:
         _place(files[-1]).write_bytes(gzip.compress(json.dumps(dots).encode(), mtime=0))
     if vector in ("pdf", "svg"):
         files.append(f"figures/{name}.{vector}")
-        # Keep the layout of the PNG: finding it again would take as long as the drawing.
-        engine = fig.get_layout_engine()
-        fig.set_layout_engine(None)
-        theme.save_vector(fig, _place(files[-1]))
-        fig.set_layout_engine(engine)
+        with _layout_kept(fig):
+            theme.save_vector(fig, _place(files[-1]))
     return files
 
 

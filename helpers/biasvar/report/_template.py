@@ -7,7 +7,10 @@ import signal
 import sys
 from multiprocessing.connection import Connection
 
-_LIBRARIES = ("biasvar.notebook", "matplotlib.pyplot", "sklearn.ensemble", "sklearn.pipeline")
+_LIBRARIES = (
+    *("biasvar.notebook", "biasvar.plots.study", "biasvar.study_page"),
+    *("matplotlib.pyplot", "sklearn.ensemble", "sklearn.pipeline"),
+)
 
 
 def serve() -> None:

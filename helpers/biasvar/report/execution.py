@@ -25,9 +25,14 @@ from biasvar.report.selection import Job
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _LONGEST_SILENCE = 30
+_SLOWEST = ("04", "11", "09", "08", "12", "10", "06")
 """Seconds."""
-# Or glibc returns each large array to the system, and the study spends a tenth of its time on that.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# Or glibc and Arrow return each large array to the system, which costs the study a tenth.
+_KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 _QUIET = "--IPKernelApp.log_level=ERROR"
 # Frozen objects spare a kernel the last search for cycles, at its exit.
 _COLLECT_LESS = (
@@ -67,11 +72,13 @@ def execute(
     scratch: Path,
     workers: int,
     vector: Literal["", "pdf", "svg", "slides"] = "",
+    while_loading: Callable[[], object] | None = None,
     meanwhile: Meanwhile | None = None,
 ) -> list[Run]:
     """Run every job in the user's working folder. ``workers=-1`` uses every core.
 
-    With several workers, ``meanwhile`` gets the first run if it succeeds, while the others go on.
+    With several workers, two kinds of work use a spare core. ``while_loading`` may be called while
+    the kernels' libraries load. ``meanwhile`` gets the first run if it succeeds, as others go on.
     """
     if workers == 0 or workers < -1:
         raise ValueError(f"--jobs must be 1 or more, or -1 for every core, not {workers}")
@@ -86,12 +93,21 @@ def execute(
     for index, job in enumerate(jobs):
         folder = scratch.resolve() / str(index) / job.name
         runs.append(Run(job.name, job.notebook, folder, "", job.values, job.source.parent))
-    _run_all(runs, workers, environment, meanwhile if workers > 1 else None)
+    # On macOS, a process that has loaded these libraries cannot be forked safely.
+    forks = sys.platform == "linux" and len(runs) > workers
+    with forking(environment) if forks else nullcontext() as fork:
+        if fork and while_loading and workers > 1:
+            while_loading()
+        _run_all(runs, workers, environment, fork, meanwhile if workers > 1 else None)
     return runs
 
 
 def _run_all(
-    runs: Sequence[Run], workers: int, environment: Mapping[str, str], meanwhile: Meanwhile | None
+    runs: Sequence[Run],
+    workers: int,
+    environment: Mapping[str, str],
+    fork: Fork | None,
+    meanwhile: Meanwhile | None,
 ) -> None:
     cells = sum(cell.cell_type == "code" for run in runs for cell in run.notebook.cells)
     stop = threading.Event()
@@ -101,16 +117,14 @@ def _run_all(
         if not runs[0].failure and not stop.is_set():
             work(runs[0])
 
-    # On macOS, a process that has loaded these libraries cannot be forked safely.
-    forks = sys.platform == "linux" and len(runs) > workers
     with (
-        forking(environment) if forks else nullcontext() as fork,
         _Bar(total=cells, unit="cell", disable=None, leave=False) as bar,
         ThreadPoolExecutor(workers) as pool,
         ThreadPoolExecutor(1) as aside,
     ):
         try:
-            notebooks = [pool.submit(_run, run, environment, fork, stop, bar) for run in runs]
+            order = [runs[0], *sorted(runs[1:], key=_turn)] if workers > 1 else runs
+            notebooks = [pool.submit(_run, run, environment, fork, stop, bar) for run in order]
             more = [aside.submit(after, notebooks[0], meanwhile)] if meanwhile else []
             relay = _Relay(runs, bar)
             for future in notebooks + more:
@@ -119,6 +133,12 @@ def _run_all(
                 future.result()
         finally:
             stop.set()
+
+
+def _turn(run: Run) -> int:
+    """A slow notebook that started last would leave the other cores idle."""
+    number = run.name[:2]
+    return _SLOWEST.index(number) if number in _SLOWEST else len(_SLOWEST)
 
 
 def _progress_file(run: Run) -> Path:

@@ -37,11 +37,9 @@ def build(jobs: Sequence[Job], out: Path, workers: int = -1, solutions: bool = T
     for name in {job.name.lower() for job in jobs} & {"index", exploring.NAME}:
         raise ValueError(f"a notebook called {name} would replace the site's {name}; rename it")
     _check(_site(out, solutions), [job.name for job in jobs])
-    with scratch() as folder, ThreadPoolExecutor(1) as aside:
-        if len(jobs) > 1:
-            # A second's work, for a core that is idle while the kernels' libraries load.
-            aside.submit(web.vega)
-        runs = execute(jobs, folder, workers, "svg", partial(exploring.prepare_early, workers))
+    with scratch() as folder:
+        explore = partial(exploring.prepare_early, workers)
+        runs = execute(jobs, folder, workers, "svg", while_loading=web.vega, meanwhile=explore)
         print("Writing the pages", file=sys.stderr)
         return publish(runs, out, solutions, workers)
 
