@@ -47,7 +47,7 @@ def test_a_method_file_is_trained_once_and_set_beside_the_same_seeds(method, lad
     assert str(tmp_path) not in (out / "index.html").read_text("utf-8")
 
     table = pd.read_csv(out / "comparison.csv").set_index("algorithm")
-    assert set(table.index) == {"line", *ladder["algorithm"]}
+    assert set(table.index) == {"line", *ladder.loc[ladder["target_noise"] == 0.1, "algorithm"]}
     assert set(pd.read_csv(out / "problems.csv")["n_models"]) == {3}
     _, stack, truth = load_study(out / "runs").predictions("line", problem, 0.1)
     assert table.loc["line", "variance"] == pytest.approx(stack.var(axis=0).mean() / truth.var())

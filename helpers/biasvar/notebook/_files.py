@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from biasvar._spreadsheet import write_csv
@@ -34,8 +35,10 @@ def png(fig: Figure) -> bytes:
 def _layout_kept(fig: Figure) -> Iterator[None]:
     """Or ``savefig`` would first draw the whole figure once more, to find its layout."""
     engine = fig.get_layout_engine()
-    fig.set_layout_engine(None)
-    yield
+    # None stands for the engine of the user's settings.
+    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        fig.set_layout_engine(None)
+        yield
     fig.set_layout_engine(engine)
 
 
@@ -71,8 +74,8 @@ def save_for_slides(fig: Figure, name: str, moves: bool) -> dict[str, Any]:
     for number, drawing in enumerate(_slide.redrawn(fig, whole=moves)):
         stems.append(f"slides/{name}-{number}")
         theme.save_vector(drawing, _place(f"{stems[-1]}.svg"))
-        drawing.set_layout_engine(None)
-        theme.save_vector(drawing, _place(f"{stems[-1]}.pdf"))
+        with _layout_kept(drawing):
+            theme.save_vector(drawing, _place(f"{stems[-1]}.pdf"))
     return {"title": _slide.title(fig), "slides": stems}
 
 
