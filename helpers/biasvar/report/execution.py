@@ -7,13 +7,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import joblib
-from jupyter_core.utils import run_sync
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.engines import NBClientEngine
@@ -186,7 +186,8 @@ def _run(
     bar.write(f"{run.name}: running", file=sys.stderr)
     began = time.monotonic()
     run.folder.mkdir(parents=True)
-    with scratch() as private:
+    # Jupyter leaves this thread's loop to the collector, which can end in a stray traceback.
+    with scratch() as private, closing(ensure_event_loop()):
         own = {"BIASVAR_OUT": str(run.folder), "BIASVAR_PROGRESS": str(_progress_file(run))}
         kernel = Kernel(private, {**environment, **own}, stop, fork)
         try:
