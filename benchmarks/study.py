@@ -21,7 +21,11 @@ def copies(runs, count):
 
 
 def without_the_cache(runs, points):
-    return list(loading.measure_cells(loading.by_cell(runs)[1], points, seed=0, n_jobs=1))
+    return list(
+        loading.measure_cells(
+            loading.by_cell(runs)[1], points, seed=0, n_jobs=1, second_sample=True
+        )
+    )
 
 
 def measure(runs, points):

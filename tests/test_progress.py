@@ -27,9 +27,9 @@ def estimates(lines):
 
 
 def test_a_slow_start_does_not_count_towards_the_time_left(log):
-    lines = log(range(60, 3660))
+    lines = log(range(100, 3700))
     assert 5 < len(lines) < 20
-    assert estimates(lines)[0] == "59 minutes left"
+    assert estimates(lines)[0] == "58 minutes left"
 
 
 def test_workers_that_finish_together_do_not_promise_an_early_end(log):

@@ -25,8 +25,9 @@ from biasvar.report.selection import Job
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 _LONGEST_SILENCE = 30
-_SLOWEST = ("04", "11", "09", "08", "12", "10", "06")
 """Seconds."""
+_SLOWEST = ("04", "11", "09", "08", "12", "10", "06")
+"""Notebooks, the slowest first."""
 # Or glibc and Arrow return each large array to the system, which costs the study a tenth.
 _KEEP_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(2**24),

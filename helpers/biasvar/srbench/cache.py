@@ -23,7 +23,7 @@ def cached(
     compute: Callable[[Sequence[Task]], Iterable[Result]],
     settings: object,
     files: Sequence[Path],
-    enough: Callable[[Result], bool] = lambda _: True,
+    enough: Callable[[Result], bool],
 ) -> list[Result]:
     """The result of each task. ``compute`` sees only those that no earlier call had.
 

@@ -152,7 +152,7 @@ def by_cell(runs: pd.DataFrame) -> tuple[list[Any], list[list[Run]]]:
 
 
 def measure_cells(
-    cells: Sequence[list[Run]], points: int, seed: int, n_jobs: int, second_sample: bool = True
+    cells: Sequence[list[Run]], points: int, seed: int, n_jobs: int, second_sample: bool
 ) -> Iterator[Measured]:
     """The slow step. A process holds one cell at a time."""
     problems, measure = load_problems(), joblib.delayed(measuring.measure_cell)
