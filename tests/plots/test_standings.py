@@ -3,11 +3,21 @@ import pandas as pd
 from biasvar.plots import study as plots
 from biasvar.srbench.stats.measures import MAIN
 
+ERRORS = {("best", 0): 0.001, ("best", 0.1): 0.1, ("quiet", 0): 0.01}
+ERRORS |= {("worst", 0): 0.1, ("worst", 0.1): 0.3}
+
+
+def listed(chart):
+    return [label.get_text() for label in chart.figure.axes[0].get_yticklabels()]
+
 
 def test_an_algorithm_without_noisy_runs_is_not_listed_as_the_best():
-    errors = {("best", 0): 0.001, ("best", 0.1): 0.1, ("quiet", 0): 0.01}
-    errors |= {("worst", 0): 0.1, ("worst", 0.1): 0.3}
-    rows = [(*cell, measure, v, v, v) for cell, v in errors.items() for measure in MAIN]
+    rows = [(*cell, measure, v, v, v) for cell, v in ERRORS.items() for measure in MAIN]
     columns = ["algorithm", "target_noise", "measure", "value", "low", "high"]
-    ax = plots.medians(pd.DataFrame(rows, columns=columns)).figure.axes[0]
-    assert [label.get_text() for label in ax.get_yticklabels()] == ["best", "quiet", "worst"]
+    assert listed(plots.medians(pd.DataFrame(rows, columns=columns))) == ["best", "quiet", "worst"]
+
+
+def test_nor_is_it_on_one_problem():
+    rows = [(*cell, "feynman_I_12_1", v, v, v) for cell, v in ERRORS.items()]
+    cells = pd.DataFrame(rows, columns=["algorithm", "target_noise", "dataset", *MAIN[:3]])
+    assert listed(plots.one_problem(cells)) == ["best", "quiet", "worst"]

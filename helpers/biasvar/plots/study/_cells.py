@@ -113,7 +113,7 @@ def worked_cell(curves: pd.DataFrame) -> Figure:
 )
 def one_problem(cells: pd.DataFrame) -> Figure:
     """Bias and variance of each algorithm on one problem, with a panel per noise level."""
-    order = list(cells.groupby("algorithm")["rmse"].median().sort_values(kind="stable").index)
+    order = _layout.lowest_first(cells, "rmse")
     levels = list(cells.groupby("target_noise"))
     fig, axes = theme.figure(
         f"{cells['dataset'].iloc[0]}: bias and variance of each algorithm",

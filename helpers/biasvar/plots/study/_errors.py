@@ -47,7 +47,8 @@ def against_error(cells: pd.DataFrame) -> Figure:
 
 
 @chart(
-    "Medians over all cells, with 95% intervals. A share below zero is drawn at zero.",
+    "Medians over all the cells that an algorithm has, with 95% intervals. A share below zero is "
+    "drawn at zero.",
     "For each algorithm, the share of its error that is bias, estimated in three ways.",
 )
 def bias_shares(shares: pd.DataFrame) -> Figure:

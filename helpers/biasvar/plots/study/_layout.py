@@ -77,6 +77,12 @@ def list_down(ax: Any, labels: Sequence[str]) -> None:
         ax.axhspan(row - 0.5, row + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
 
 
+def lowest_first(rows: pd.DataFrame, column: str) -> list[str]:
+    """The algorithms by their places in each noise level, so that none gains by lacking one."""
+    places = rows.groupby("target_noise")[column].rank(pct=True)
+    return list(places.groupby(rows["algorithm"]).mean().sort_values(kind="stable").index)
+
+
 def list_algorithms(ax: Any, names: Sequence[str], yours: str = "") -> None:
     """``list_down``, where ``yours`` stands out. By default, those do that we do not know."""
     list_down(ax, [name(algorithm) for algorithm in names])

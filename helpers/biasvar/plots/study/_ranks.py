@@ -16,10 +16,7 @@ from biasvar.srbench.stats.ranks import ALPHA
 
 
 def _standings(table: pd.DataFrame, title: str) -> Figure:
-    # By places within each level, or an algorithm that lacks the noisiest would seem the best.
-    rmse = table[table["measure"] == "rmse"]
-    places = rmse.groupby("target_noise")["value"].rank(pct=True).groupby(rmse["algorithm"]).mean()
-    order = list(places.sort_values(kind="stable").index)
+    order = _layout.lowest_first(table[table["measure"] == "rmse"], "value")
     levels = sorted(set(table["target_noise"]))
     fig, axes = theme.figure(
         title,
