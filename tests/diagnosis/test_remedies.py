@@ -11,6 +11,7 @@ from sklearn.metrics import f1_score, get_scorer
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
+from xgboost import XGBRegressor
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(1500, 2)), columns=["a", "b"])
@@ -82,6 +83,21 @@ def test_a_drift_is_found_however_the_dates_are_given(bare):
     assert reports[1].by_period["to"].iloc[-1] == DATES[-1]
     with pytest.raises(ValueError, match="time=dates"):
         reports[0].estimator.fit(shuffled[:900], y[:900])
+
+
+@pytest.mark.parametrize("is_column", [False, True])
+def test_early_stopping_holds_out_the_latest_rows_of_a_shuffled_table(bare, is_column):
+    rng = np.random.default_rng(1)
+    y, order = np.sign(X["a"]).to_numpy() + rng.normal(0, 0.3, 1500), rng.permutation(1500)
+    table = X.assign(day=np.arange(1500)) if is_column else X
+    model = XGBRegressor(n_estimators=200, max_depth=2, early_stopping_rounds=5, n_jobs=1)
+    report = bare(model, table.iloc[order], y[order], time="day" if is_column else order)
+    assert report.applied is None
+    latest = [(table[1200:], y[1200:])]
+    trees = model.fit(table[:1200], y[:1200], eval_set=latest, verbose=False).best_iteration + 1
+    expected = XGBRegressor(n_estimators=trees, max_depth=2, n_jobs=1).fit(table, y)
+    fitted = report.estimator.fit(table.iloc[order], y[order])
+    assert fitted.predict(table) == pytest.approx(expected.predict(table))
 
 
 def test_recent_rows_do_not_help_without_a_drift(bare):

@@ -106,7 +106,6 @@ def _what_helps(report: "Diagnosis", best: _Option, measure: str) -> Iterator[st
         which = "The best remedy" if simpler else "Without more rows, the best remedy"
         effect = _effect(report, applied.gain, units.measure(report))
         yield f"{which} is {_phrase(report, applied)}, which should {effect}."
-        yield "The diagnosis returns this second model (as report.estimator in Python)."
     # No change can remove more variance than the model has, so the rest of its gain is bias.
     is_additive = report.scoring is None and report.loss != "zero_one"
     if is_additive and applied.remedy in (ANOTHER_MODEL, RICHER):

@@ -21,6 +21,7 @@ from biasvar.diagnosis._inputs import has_own_steps
 from biasvar.diagnosis._models import ModelSpec
 from biasvar.diagnosis._stopping import EarlyStopping, can_stop_early
 from biasvar.diagnosis._wrappers import RecentRows
+from biasvar.resampling.fitting import parts
 from biasvar.tables import TableEncoder, roles
 
 AVERAGING = "averaging"
@@ -94,11 +95,8 @@ def recent_rows(
     model: ModelSpec, table: Dataset, train_rows: int, all_rows: int
 ) -> list[Candidate]:
     """Fits to the latest rows only. ``table`` may be a sample of the caller's ``all_rows``."""
-    if table.time is None or table.sampler.ranks is None or table.pairwise:
+    if table.time is None or table.pairwise:
         return []
-    time: Any = table.time.name
-    if time is None and (np.diff(table.sampler.ranks) < 0).any():
-        time = table.sampler.ranks
     found = []
     for share in _WINDOWS:
         rows = int(float(f"{share * train_rows * all_rows / len(table.y):.2g}"))
@@ -106,9 +104,25 @@ def recent_rows(
             # A fold passes its rows in time order, which the caller's table need not have.
             tried = ModelSpec(model.name, RecentRows(model.for_table(), sampled), None, "as is")
             tried = replace(tried, fit_params=model.fit_params)
-            advised = RecentRows(model.for_table(), rows, time)
+            advised = RecentRows(model.for_table(), rows, _time_of(table))
             found.append(Candidate(RECENT_ROWS, f"train on the last {rows:,} rows", tried, advised))
     return found
+
+
+def in_time_order(estimator: Any, table: Dataset) -> Any:
+    """An estimator that stops early on its last rows needs the caller's table sorted by time."""
+    needs_order = any(isinstance(one, EarlyStopping) and one.last for one in parts(estimator))
+    if not needs_order or isinstance(estimator, RecentRows):
+        return estimator
+    return RecentRows(estimator, None, _time_of(table))
+
+
+def _time_of(table: Dataset) -> Any:
+    """The name of the time column, or else each row's place in time if they are out of order."""
+    assert table.time is not None and table.sampler.ranks is not None
+    if table.time.name is None and (np.diff(table.sampler.ranks) < 0).any():
+        return table.sampler.ranks
+    return table.time.name
 
 
 def _with_value(

@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from biasvar.diagnosis import _remedies, _segments, _terms, _warnings
+from biasvar.diagnosis._candidates import in_time_order
 from biasvar.diagnosis._dataset import column_names
 from biasvar.diagnosis._evidence import Evidence, gather
 from biasvar.diagnosis._gains import MORE_ROWS
@@ -190,7 +191,7 @@ def _conclude(
         leaks=tuple(leaking),
         notes=(*setup.notes, *evidence.notes, *found.notes),
         warnings=(*_warnings.of_leaks(leaking), *warnings),
-        estimator=advised,
+        estimator=in_time_order(advised, table),
         comparison=found.comparison,
         curve=_terms.learning_curve(components, evidence.smaller),
         candidates=found.candidates,

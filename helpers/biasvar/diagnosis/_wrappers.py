@@ -202,13 +202,14 @@ class Thresholded(ClassifierMixin, Delegating):  # type: ignore[misc]
 
 
 class RecentRows(Delegating):
-    """An estimator that is fitted to the latest ``rows`` of a table only.
+    """An estimator that is fitted to the latest ``rows`` of a table, in time order.
 
+    With ``rows=None`` it gets them all.
     ``time`` is the name of a column, or a value for each row, or None for rows that are in order.
     An argument ``time`` of ``fit`` takes its place.
     """
 
-    def __init__(self, estimator: Any, rows: int, time: Any = None) -> None:
+    def __init__(self, estimator: Any, rows: int | None, time: Any = None) -> None:
         self.estimator = estimator
         self.rows = rows
         self.time = time
@@ -223,7 +224,7 @@ class RecentRows(Delegating):
             time = table_of(X)[time]
         elif len(time) != len(y):
             raise ValueError("pass the time of each of these rows, as in fit(X, y, time=dates)")
-        latest = time_ranks(time, len(y)).argsort(kind="stable")[-self.rows :]
+        latest = time_ranks(time, len(y)).argsort(kind="stable")[-(self.rows or len(y)) :]
         params = with_weights(self.estimator, params, sample_weight)
         self.estimator_ = clone(self.estimator)
         self.estimator_.fit(take(X, latest), y[latest], **params_of_rows(params, latest, len(y)))
