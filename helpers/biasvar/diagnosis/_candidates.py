@@ -119,7 +119,8 @@ def in_time_order(estimator: Any, table: Dataset) -> Any:
 
 def _time_of(table: Dataset) -> Any:
     """The name of the time column, or else each row's place in time if they are out of order."""
-    assert table.time is not None and table.sampler.ranks is not None
+    assert table.time is not None
+    assert table.sampler.ranks is not None
     if table.time.name is None and (np.diff(table.sampler.ranks) < 0).any():
         return table.sampler.ranks
     return table.time.name
