@@ -71,21 +71,21 @@ def test_a_wrong_hash_leaves_nothing_behind(url, cache):
 
 
 @pytest.mark.parametrize(
-    ("answer", "cause", "requests"),
+    ("answer", "cause"),
     [
-        (403, "refuses access.*403", 1),
-        (404, "no longer there.*404", 1),
-        (429, "busy.*429", 3),
-        (503, "busy.*503", 3),
-        ("cut short", "transfer failed", 3),
+        (403, "refuses access.*403"),
+        (404, "no longer there.*404"),
+        (429, "busy.*429"),
+        (503, "busy.*503"),
+        ("cut short", "transfer failed"),
     ],
 )
-def test_a_failure_names_its_cause(url, server, cache, answer, cause, requests):
+def test_a_failure_names_its_cause(url, server, cache, answer, cause):
     server.answers = [answer] * 5
     with pytest.raises(ValueError, match=f"{cause}.* Do without$") as failure:
         download(url, SHA256, "copy.csv", "Do without")
     assert "offline" not in str(failure.value)
-    assert (server.requests, list(cache.iterdir())) == (requests, [])
+    assert (server.requests, list(cache.iterdir())) == (3, [])
 
 
 def test_a_passing_failure_is_retried(url, server):

@@ -13,10 +13,6 @@ _BUSY = {408, 429}
 """Besides 500 and above, the HTTP statuses that may pass."""
 
 
-class _RefusedError(Exception):
-    """An answer that asking again would not change. pooch retries only the errors it knows."""
-
-
 def cache_dir() -> Path:
     folder = os.environ.get("BIASVAR_CACHE") or platformdirs.user_cache_dir("biasvar")
     return Path(folder).expanduser()
@@ -27,31 +23,19 @@ def download(url: str, sha256: str, name: str, advice: str) -> Path:
     # In a notebook without widgets, importing pooch warns that its progress bar will be text.
     with warnings.catch_warnings(action="ignore"):
         import pooch
-    import requests
-
-    def fetch(*arguments: Any) -> None:
-        try:
-            pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT)(*arguments)
-        except requests.HTTPError as error:
-            if not _may_pass(error.response):
-                raise _RefusedError(_answer(error.response)) from error
-            raise
 
     pooch.get_logger().setLevel("WARNING")
     files = pooch.Pooch(cache_dir(), "", {name: f"sha256:{sha256}"}, {name: url}, _RETRIES)
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT)
     try:
-        return Path(files.fetch(name, downloader=fetch))
-    except (_RefusedError, OSError, ValueError) as error:
+        return Path(files.fetch(name, downloader=downloader))
+    except (OSError, ValueError) as error:
         raise ValueError(f"cannot download {url}: {_cause(error)} {advice}") from error
-
-
-def _may_pass(response: Any) -> bool:
-    return bool(response.status_code >= 500 or response.status_code in _BUSY)
 
 
 def _answer(response: Any) -> str:
     status = f"HTTP {response.status_code} {response.reason}"
-    if _may_pass(response):
+    if response.status_code >= 500 or response.status_code in _BUSY:
         return f"the server is busy or down ({status}). Try again later."
     if response.status_code in (404, 410):
         return f"the file is no longer there ({status})."
@@ -62,8 +46,6 @@ def _cause(error: Exception) -> str:
     from requests import exceptions
 
     match error:
-        case _RefusedError():
-            return str(error)
         case exceptions.HTTPError():
             return _answer(error.response)
         case exceptions.SSLError():
