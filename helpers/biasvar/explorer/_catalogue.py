@@ -62,10 +62,8 @@ def write(offered: Sequence[Study], folder: Path, n_jobs: int) -> Catalogue:
     )
 
     folder.mkdir(parents=True, exist_ok=True)
-    experiments_of, runs_of = (
-        experiments.groupby("dataset").get_group,
-        runs.groupby("dataset").get_group,
-    )
+    experiments_of = experiments.groupby("dataset").get_group
+    runs_of = runs.groupby("dataset").get_group
     task = joblib.delayed(_write_problem)
     work = (
         task(p, experiments_of(p.name), runs_of(p.name), main.points, main.seed, folder)
@@ -115,9 +113,8 @@ def _first(experiments: pd.DataFrame) -> list[str]:
         position=experiments["budget"].map(budgets.in_order(experiments["budget"]).index),
     )
     order = ["budgets", "position", "n_models", "liked", "target_noise", "smooth"]
-    return keys_with_errors(merits.sort_values(order, ascending=False, kind="stable").head(1))[0][
-        :4
-    ]
+    best = merits.sort_values(order, ascending=False, kind="stable").head(1)
+    return keys_with_errors(best)[0][:4]
 
 
 def _write_problem(

@@ -7,7 +7,6 @@ and their long sums would not wrap.
 import html
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 _TOKEN = re.compile(
     r"\\(?:operatorname|mathit|mathrm|text|begin|end)\{[^}]*\}|\\(?:left|right).|\\[a-z]+|\\."
@@ -63,7 +62,6 @@ def _element(token: str, tokens: Iterator[str]) -> str:
     return _leaf(token)
 
 
-@lru_cache(maxsize=4096)
 def _leaf(token: str) -> str:
     if token in _SIGNS:
         return f"<mo>{_SIGNS[token]}</mo>"
