@@ -79,7 +79,7 @@ class Outputs:
                 del record[name]["digests"][:-1]
             self._replace(_RECORD, json.dumps(record, indent=0, sort_keys=True).encode())
 
-    def written(self, place: str = ".") -> list[str]:
+    def written(self, place: str) -> list[str]:
         """The files at or under ``place`` that this command wrote, and that are still there."""
         return sorted(
             name

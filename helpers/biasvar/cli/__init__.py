@@ -26,7 +26,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
 app.command(cls=PairCommand)(report.report)
 app.command(cls=PairCommand)(handout.handout)
 app.command(cls=PairCommand)(slides.slides)

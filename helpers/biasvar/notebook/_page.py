@@ -48,15 +48,13 @@ def text(value: object) -> str:
     return re.sub(r"^(\d+(?=[.)] )|(?=[-+] |--|==))", r"\1\\", escaped)
 
 
-def listing(items: Iterable[object], empty: str = "none") -> str:
+def listing(items: Iterable[object]) -> str:
     """Several things in a sentence.
 
     Parameters
     ----------
     items : iterable
-        Each is escaped like ``text``.
-    empty : str
-        What to say if there are none.
+        Each is escaped like ``text``. If there are none, the result is "none".
 
     Returns
     -------
@@ -67,7 +65,7 @@ def listing(items: Iterable[object], empty: str = "none") -> str:
     >>> listing(["bias", "variance", "noise"])
     'bias, variance and noise'
     """
-    *rest, last = [text(item) for item in items] or [empty]
+    *rest, last = [text(item) for item in items] or ["none"]
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
