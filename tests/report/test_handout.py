@@ -127,7 +127,7 @@ def test_the_contents_give_each_lessons_page(student):
 def test_the_committed_notebooks_print_without_answers_or_stranded_headings(stored_runs, tmp_path):
     runs = stored_runs(tmp_path / "scratch")
     lessons = [Lesson(document(r.name, without_solutions(r.notebook)), r.folder) for r in runs]
-    pack = typeset(lessons, Style("Course", "a4", code=True, solutions=False), tmp_path, pack=True)
+    pack = typeset(lessons, Style("Course", "a4", code=True, solutions=False), pack=True)
     pages = [words(page) for page in PdfReader(io.BytesIO(pack)).pages]
     for *_, (last, size, _), _page_number in pages[1:]:
         assert size < 12, last

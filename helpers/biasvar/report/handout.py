@@ -69,7 +69,7 @@ def publish(
         lesson = pdf.Lesson(document(run.name, on_paper), run.folder)
         try:
             pdf.check_figures(on_paper)
-            printed = pdf.typeset([lesson], style, run.folder, pack=False)
+            printed = pdf.typeset([lesson], style, pack=False)
         except ValueError as error:
             run.failure = f"to print:\n  {error}"
             continue
@@ -79,7 +79,7 @@ def publish(
         lessons.append(lesson)
         notebooks[_file(within, run.name, style, "ipynb")] = notebook
     if len(lessons) == len(runs):
-        files[_file(within, PACK, style, "pdf")] = pdf.typeset(lessons, style, runs[0].folder, True)
+        files[_file(within, PACK, style, "pdf")] = pdf.typeset(lessons, style, pack=True)
 
     handouts = _handouts(out, style)
     present = {*notebooks, *handouts.written(within)}

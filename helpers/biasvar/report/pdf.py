@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 
 from biasvar.report import prose
 from biasvar.report.document import Block, CodeBlock, Document, Interactive, Picture, Prose, Quiz
+from biasvar.report.execution import scratch
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 _MATPLOTLIB_LACKS = re.compile(r"Glyph (\d+) .*missing from font")
@@ -41,11 +42,10 @@ class Lesson:
     """Holds the files that its run saved."""
 
 
-def typeset(lessons: Sequence[Lesson], style: Style, scratch: Path, pack: bool) -> bytes:
+def typeset(lessons: Sequence[Lesson], style: Style, pack: bool) -> bytes:
     """One lesson, or with ``pack`` several behind a title page with their contents."""
     links = {one.document.name: f"#lesson-{i}" for i, one in enumerate(lessons)} if pack else {}
-    with tempfile.TemporaryDirectory(dir=scratch) as temporary:
-        root = Path(temporary)
+    with scratch() as root:
         course = asdict(style) | {"paper": PAPERS[style.paper], "pack": pack}
         course["lessons"] = [_lesson(lesson, style, links, root) for lesson in lessons]
         return fill("handout.typ", course, root)

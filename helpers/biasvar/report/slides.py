@@ -2,7 +2,6 @@
 
 import base64
 import mimetypes
-import tempfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -79,8 +78,7 @@ def _caption(exhibit: Block | None) -> str:
 
 
 def _pdf(talk: Lecture, course: str, home: Path) -> bytes:
-    with tempfile.TemporaryDirectory(dir=home) as temporary:
-        root = Path(temporary)
+    with scratch() as root:
         converted = pdf.convert(talk.document, {}, root)
         slides = [
             {
