@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+from biasvar._common.outputs import Content
 from biasvar.report.execution import NotebookRun
 from biasvar.report.search import Entry
 
@@ -20,19 +21,19 @@ NAME = "explorer"
 _CATALOGUE = "catalogue.json"
 
 
-def prepare(runs: Sequence[NotebookRun], workers: int) -> Path | None:
-    """Write the data of the studies that ``runs`` gave to ``explorer.offer``, in their scratch."""
+def prepare(runs: Sequence[NotebookRun], workers: int) -> dict[str, Content]:
+    """The data of the studies that ``runs`` gave to ``explorer.offer``, by name in the site."""
     offers = [run.folder.with_name(f"{run.folder.name}.offer") for run in runs]
     if not (offers := [offer for offer in offers if offer.exists()]):
-        return None
+        return {}
     # The study's libraries take seconds to import, and most reports need none of them.
     from biasvar import explorer
 
     studies = [study for offer in offers for study in pickle.loads(offer.read_bytes())]
-    home = offers[0].parent
-    catalogue = explorer.write(studies, home / NAME, workers)
-    (home / NAME / _CATALOGUE).write_text(json.dumps(asdict(catalogue)), "utf-8")
-    return home / NAME
+    folder = offers[0].with_name(NAME)
+    catalogue = explorer.write(studies, folder, workers)
+    (folder / _CATALOGUE).write_text(json.dumps(asdict(catalogue)), "utf-8")
+    return {f"{NAME}/{file.name}": file for file in folder.iterdir()}
 
 
 def read_catalogue(out: Path) -> "Catalogue | None":

@@ -61,7 +61,7 @@ def publish(
     try:
         explorer = exploring.prepare(ran, workers)
     except ValueError as error:
-        explorer, messages = None, [f"The pages were written, but the explorer failed: {error}"]
+        explorer, messages = {}, [f"The pages were written, but the explorer failed: {error}"]
     site = _site(out, solutions)
     links = _links([*_names(site), *(run.name for run in ran)])
     for run in ran:
@@ -72,8 +72,7 @@ def publish(
             run.failure = f"in its Markdown:\n  {error}"
     if files:
         if explorer:
-            data = [path.relative_to(explorer) for path in explorer.rglob("*") if path.is_file()]
-            files |= {f"{exploring.NAME}/{one.as_posix()}": explorer / one for one in data}
+            files |= explorer
             clear.append(exploring.NAME)
         with site.lock:
             site.write(files, clear)
