@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from biasvar._common.types import Floats
 from biasvar.symbolic._dialects import Dialect
-from biasvar.symbolic._evaluate import Plan, evaluate, plan
-from biasvar.symbolic._operators import ADD, SUB, Node
+from biasvar.symbolic._operators import ADD, SUB, Node, Operator
 
 if TYPE_CHECKING:
     import sympy
@@ -50,7 +48,7 @@ class Model:
         values = np.empty(columns.shape[1])
         for start in range(0, len(values), _BLOCK):
             block = columns[:, start : start + _BLOCK]
-            values[start : start + _BLOCK] = evaluate(self._steps, block)
+            values[start : start + _BLOCK] = self._evaluate(block)
         return self.finish(values, len(values))
 
     def to_sympy(self) -> "sympy.Expr":
@@ -61,9 +59,17 @@ class Model:
             self.program, self.literals, self.variables, self.dialect.fallback, self._fill()
         )
 
-    @cached_property
-    def _steps(self) -> Plan:
-        return plan(self.program)
+    @np.errstate(all="ignore")
+    def _evaluate(self, columns: Floats) -> Any:
+        """An array, or one number if the program has no variable."""
+        stack: list[Any] = []
+        for node in self.program:
+            if isinstance(node, Operator):
+                arguments = [stack.pop() for _ in node.slopes][::-1]
+                stack.append(node.value(*arguments))
+            else:
+                stack.append(columns[node] if isinstance(node, int) else np.float64(node))
+        return stack[0]
 
     def columns(self, X: ArrayLike) -> Floats:
         """``X`` as the program reads it: of shape (variables, rows)."""
