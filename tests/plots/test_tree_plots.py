@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from biasvar import sweep
 from biasvar.plots.sweeps import validation_curve
-from biasvar.plots.trees import tree_top, whole_tree
-from biasvar.plots.trees.layout import MAX_LEAVES, lay_out
+from biasvar.plots.trees import fitted, tree_top, whole_tree
+from biasvar.plots.trees.layout import lay_out
 
 IRIS = load_iris(return_X_y=True)
 TREE = DecisionTreeClassifier(random_state=0)
@@ -67,15 +67,17 @@ def test_whole_tree_has_every_edge_and_leaf_in_order():
     assert all(places[tree.tree_.children_left[inner]] < places[tree.tree_.children_right[inner]])
 
 
-def test_a_tree_of_one_node_is_drawn_and_a_huge_one_refused():
+def test_a_tree_of_one_node_is_drawn():
     X, y = np.zeros((3, 1)), [0, 0, 1]
     assert drawn_text(tree_top(TREE.fit(X, y), X, y, ["x"], ["a", "b"], "")) == [
         "leaf: a\na: 2\nb: 1"
     ]
-    rng = np.random.default_rng(0)
-    tree = TREE.fit(rng.random((3 * MAX_LEAVES, 1)), rng.integers(2, size=3 * MAX_LEAVES))
-    with pytest.raises(ValueError, match="cut it back"):
-        lay_out(tree)
+
+
+def test_a_tree_with_too_many_leaves_is_cut_back(monkeypatch):
+    monkeypatch.setattr(fitted, "MAX_LEAVES", 4)
+    _, *leaves = whole_tree(TREE.fit(*IRIS), ["a", "b", "c"], "Title").axes[0].collections
+    assert sum(len(group.get_offsets()) for group in leaves) == 4
 
 
 def test_a_value_that_is_no_number_is_refused():

@@ -13,10 +13,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.stats import binomtest
 
 from biasvar.plots import theme
-from biasvar.plots.trees.layout import MAX_LEAVES, lay_out
+from biasvar.plots.trees.layout import lay_out
 from biasvar.trees.cutting import cut_back, node_depths
 from biasvar.trees.inspection import node_counts
 
+MAX_LEAVES = 3000
+"""Past this, Graphviz is slow and the page is solid ink."""
 _CLASSES = [(theme.NOISE, "o"), (theme.INK, "x"), (theme.MODEL, "s"), ("#cc79a7", "^")]
 _OTHER = (theme.MUTED, "+")
 _LINE = 26

@@ -7,20 +7,12 @@ import pygraphviz
 from numpy.typing import NDArray
 from sklearn.tree import export_graphviz
 
-MAX_LEAVES = 3000
-"""Past this, ``dot`` is slow and the page is solid ink."""
-
 
 def lay_out(tree: Any, lanes: bool = False) -> NDArray[np.float64]:
     """Each node's place across its level, from 0 to 1, with a parent midway between its children.
 
     With ``lanes`` no leaf shares its place with another at any depth, which leaves room for text.
     """
-    if tree.get_n_leaves() > MAX_LEAVES:
-        raise ValueError(
-            f"the tree has {tree.get_n_leaves():,} leaves, and at most {MAX_LEAVES:,} can be "
-            "drawn; cut it back first"
-        )
     # Graphviz gets no names and sets no text: it ships without fonts, and reads marks in a label.
     dot = export_graphviz(tree, label="none", impurity=False, leaves_parallel=lanes)
     graph = pygraphviz.AGraph(string=dot)
