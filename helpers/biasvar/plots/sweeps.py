@@ -22,7 +22,6 @@ def validation_curve(
     scores: pd.DataFrame,
     parameter: str = "value",
     score: str = "score",
-    title: str | None = None,
     *,
     log: bool = False,
     mark: bool = True,
@@ -35,6 +34,7 @@ def validation_curve(
     ``parameter`` and ``score`` label the axes. The values' axis is logarithmic with ``log``.
     ``negate`` draws a score such as ``neg_brier_score`` as the error that it stands for.
     ``baseline`` is the height, as drawn, of a line for the best constant prediction.
+    Whoever passes ``ax`` adds the title and the legend.
     """
     if not all(isinstance(value, Real) for value in scores["value"]):
         raise ValueError("a validation curve needs values that are numbers; leave out None or text")
@@ -44,11 +44,9 @@ def validation_curve(
     own_figure = ax is None
     if ax is None:
         extreme = "error is lowest" if negate else "score is highest"
-        heading = title or f"The validation {extreme} at {parameter} = {_tick(chosen['value'])}"
+        heading = f"The validation {extreme} at {parameter} = {_tick(chosen['value'])}"
         fig, ax = theme.figure(theme.literal(heading))
         fig.set_label(f"Training and validation {score} against {parameter}.")
-    elif title:
-        ax.set_title(theme.literal(title))
     assert ax is not None
     x = summary["value"].to_numpy(float)
     number_line(ax, x, log)
@@ -69,8 +67,6 @@ def validation_curve(
     assert isinstance(figure, Figure)
     if own_figure:
         theme.legend_row(figure, ax)
-    else:
-        ax.legend()
     return figure
 
 

@@ -37,9 +37,9 @@ def learning_curves(curves: Mapping[str, pd.DataFrame], score: str, title: str) 
     fig, axes = theme.figure(theme.literal(title), 2, 2, height=4.8, sharex=True, sharey=True)
     for ax, (name, scores) in zip(axes.flat, curves.items(), strict=True):
         across = "training observations"
-        validation_curve(scores, across, score, name, log=True, mark=False, negate=True, ax=ax)
+        validation_curve(scores, across, score, log=True, mark=False, negate=True, ax=ax)
+        ax.set_title(theme.literal(name))
         ax.label_outer()
-        ax.legend().remove()
     theme.legend_row(fig, axes[0, 0])
     fig.set_label("For each model, training and validation error against the training set size.")
     return fig
@@ -54,7 +54,6 @@ def validation_curves(
         validation_curve(scores, name, score, log=True, negate=negate, baseline=baseline, ax=ax)
         ax.set_title(ax.get_legend_handles_labels()[1][-1])
         ax.get_lines()[-1].set_label("best value")
-        ax.legend().remove()
         if not name.startswith("max_"):
             ax.invert_xaxis()
         ax.set_xlabel(f"{name}  (larger trees →)")
