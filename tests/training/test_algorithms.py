@@ -11,6 +11,7 @@ import pytest
 from biasvar.srbench import load_problems, protocol
 from biasvar.symbolic import parse
 from biasvar.training import algorithms, isolation, options
+from biasvar.training.worker.method import load
 
 PACKAGES = {"Operon": "pyoperon", "gplearn": "gplearn", "ITEA": "itea", "FFX": "ffx"}
 PACKAGES |= {"GP-GOMEA": "pyGPGOMEA", "AFP": "ellyn", "AFP_FE": "ellyn", "EPLEX": "ellyn"}
@@ -82,7 +83,7 @@ def test_aifeynmans_brute_force_finds_a_product_of_powers_exactly():
 def test_a_missing_library_says_where_to_get_it(name, advice, monkeypatch):
     monkeypatch.setitem(sys.modules, PACKAGES[name], None)
     with pytest.raises(ValueError, match=f"{name} is not installed.*{advice}"):
-        algorithms.load(name)
+        load(name)
 
 
 def test_a_broken_method_file_stops_the_command_before_anything_is_stored(biasvar, tmp_path):

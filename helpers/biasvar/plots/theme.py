@@ -30,8 +30,6 @@ HATCHED: dict[str, Any] = {"hatch": "////", "ec": "w", "lw": 0}
 LINES: dict[str, dict[str, Any]] = {
     "bias": {"color": BIAS, "linestyle": "-", "marker": "o"},
     "variance": {"color": VARIANCE, "linestyle": "--", "marker": "s"},
-    "diversity": {"color": DIVERSITY, "linestyle": ":", "marker": "D"},
-    "noise": {"color": NOISE, "linestyle": ":"},
     "error": {"color": INK, "linestyle": "-.", "marker": "^"},
     "truth": {"color": INK, "linestyle": "-"},
     "train": {"color": TRAIN, "linestyle": "--"},

@@ -63,9 +63,9 @@ def _after(outer: Operator, inner: Operator, name: str) -> Operator:
     )
 
 
-def _special(name: str, *fixed: Any) -> Function:
+def _special(name: str) -> Function:
     """A function of ``scipy.special``, which is imported only if a model calls for it."""
-    return lambda x: getattr(scipy.special, name)(*fixed, x)
+    return lambda x: getattr(scipy.special, name)(x)
 
 
 def _lambert(x: Any) -> Any:

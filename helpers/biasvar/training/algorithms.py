@@ -8,17 +8,9 @@ from pathlib import Path
 
 from biasvar._common.spelling import did_you_mean
 from biasvar.training.methods import BUILT_IN, NEED_POSIX
-from biasvar.training.worker.method import in_srbench_layout, load, name_of
+from biasvar.training.worker.method import in_srbench_layout, name_of
 
-__all__ = [
-    "BUILT_IN",
-    "interpreter",
-    "is_trainable",
-    "load",
-    "name_of",
-    "python_named_in",
-    "resolve",
-]
+__all__ = ["BUILT_IN", "interpreter", "is_trainable", "name_of", "python_named_in", "resolve"]
 
 # Where venv and conda put it. Before Python 3.12, `which` adds no .exe to a path.
 _PROGRAMS = ("bin/python", "Scripts/python.exe", "python.exe", "python")

@@ -1,6 +1,5 @@
 """Decision trees: how a split is chosen, what a grown tree holds, and how it is cut back."""
 
-from biasvar.trees.cutting import cut_back
 from biasvar.trees.depths import decompose_depths, grow
 from biasvar.trees.impurity import candidate_splits
 from biasvar.trees.inspection import class_report, leaf_sizes, learning_scores, node_table
@@ -13,7 +12,6 @@ __all__ = [
     "candidate_splits",
     "class_report",
     "classification_task",
-    "cut_back",
     "decompose_depths",
     "grow",
     "leaf_sizes",

@@ -38,8 +38,10 @@ class Plane:
     def regions(self, depth: int, trees: int, sample: int) -> NDArray[np.intp]:
         """The class that one model predicts in each cell, with a row for each height."""
         x, y = np.meshgrid(*(self.edges[:, 1:] + self.edges[:, :-1]) / 2)
-        points = np.column_stack([x.ravel(), y.ravel()])
-        return _predict(self.models[trees][sample], depth, points).reshape(x.shape)
+        points = unchecked(np.column_stack([x.ravel(), y.ravel()]))
+        ensemble = self.models[trees][sample]
+        votes = mean_output(ensemble, depth, points, ensemble[0].classes_)
+        return np.asarray(votes.round(12).argmax(axis=1)).reshape(x.shape)
 
 
 def on_two_columns(
@@ -89,11 +91,6 @@ def _edges(points: Floats) -> Floats:
     low, high = np.quantile(points, [0.005, 0.995], axis=0)
     margin = np.where(high > low, (high - low) / 30, 1)
     return np.linspace(low - margin, high + margin, _CELLS + 1).T
-
-
-def _predict(ensemble: Ensemble, depth: int, X: Floats) -> NDArray[np.intp]:
-    votes = mean_output(ensemble, depth, unchecked(X), ensemble[0].classes_)
-    return np.asarray(votes.round(12).argmax(axis=1))
 
 
 def _best_pair(tree: Any, X: Floats, y: NDArray[np.intp]) -> list[int]:
