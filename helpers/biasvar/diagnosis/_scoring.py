@@ -153,7 +153,7 @@ class Score:
         X, y = take(table.X, rows), table.y[rows]
         answers, classes = {m: values[places] for m, values in outputs.items()}, table.classes
         if classes is None:
-            model: _Replay = _Regressor(X, answers, self._score_method)
+            model = _Regressor(X, answers, self._score_method)
         else:
             if self.positive is not None:
                 answers = _exchanged(answers) if classes[0] == self.positive else answers
@@ -208,7 +208,7 @@ def _exchanged(answers: Outputs) -> Outputs:
     return {method: ways[method](values) for method, values in answers.items()}
 
 
-class _Replay(BaseEstimator):  # type: ignore[misc]
+class _Replay:
     """Gives a scorer the stored predictions, so that no model has to be kept or to predict anew."""
 
     def __init__(self, X: Any, answers: Outputs, scorer: Scorer) -> None:
@@ -232,18 +232,14 @@ class _Replay(BaseEstimator):  # type: ignore[misc]
                 raise ValueError("a scorer can have predictions only for the X that it is given")
         return self.answers[method]
 
-
-class _Scoring:
-    scorer: Scorer
-
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         params = {} if sample_weight is None else {WEIGHTS: sample_weight}
         return self.scorer(self, X, y, **params)
 
 
-class _Regressor(_Scoring, RegressorMixin, _Replay):  # type: ignore[misc]
+class _Regressor(_Replay, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     pass
 
 
-class _Classifier(_Scoring, ClassifierMixin, _Replay):  # type: ignore[misc]
+class _Classifier(_Replay, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     pass

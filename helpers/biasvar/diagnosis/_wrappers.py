@@ -11,6 +11,7 @@ from sklearn.utils import ClassifierTags, RegressorTags, check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from biasvar._common.types import Floats, Rows
+from biasvar.decomposition import count_votes
 from biasvar.diagnosis._fit_params import with_features, with_targets, with_weights
 from biasvar.resampling.checks import count_rows, is_pairwise, kind
 from biasvar.resampling.fitting import columns_of, params_of_rows, take
@@ -160,18 +161,21 @@ class Delegating(_Wrapper):
         return self.estimator_.classes_
 
     def predict(self, X: Any) -> Any:
-        return self.estimator_.predict(X)
+        return self._output("predict", X)
 
     @_if_inner_has("predict_proba")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        return self.estimator_.predict_proba(X)
+        return self._output("predict_proba", X)
 
     @_if_inner_has("decision_function")  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Any:
-        return self.estimator_.decision_function(X)
+        return self._output("decision_function", X)
 
     def score(self, X: Any, y: Any, **params: Any) -> Any:
         return self.estimator_.score(X, y, **params)
+
+    def _output(self, method: str, X: Any) -> Any:
+        return getattr(self.estimator_, method)(X)
 
 
 class Thresholded(ClassifierMixin, Delegating):  # type: ignore[misc]
@@ -290,7 +294,7 @@ class BlendClassifier(ClassifierMixin, _Blend):  # type: ignore[misc]
         return self._mean("predict_proba", X)
 
 
-class _Averaged(_Wrapper):
+class _Averaged(Delegating):
     """The mean of fits to half the rows. scikit-learn's bagging drops a frame's names."""
 
     def __init__(
@@ -313,6 +317,9 @@ class _Averaged(_Wrapper):
         self.estimator_ = self.estimators_[0]
         return self
 
+    def _output(self, method: str, X: Any) -> Any:
+        return self._stack(method, X).mean(axis=0)
+
     def _stack(self, method: str, X: Any) -> NDArray[Any]:
         members = zip(self.estimators_, self.halves_, strict=True)
         return np.array(
@@ -324,23 +331,10 @@ class _Averaged(_Wrapper):
 
 
 class AveragedRegressor(RegressorMixin, _Averaged):  # type: ignore[misc]
-    def predict(self, X: Any) -> Any:
-        return self._stack("predict", X).mean(axis=0)
+    pass
 
 
 class AveragedClassifier(ClassifierMixin, _Averaged):  # type: ignore[misc]
-    @property
-    def classes_(self) -> Any:
-        return self.estimator_.classes_
-
     def predict(self, X: Any) -> Any:
         labels = self._stack("predict", X).reshape(self.n_estimators, -1)
-        return self.classes_[np.argmax([(labels == one).sum(axis=0) for one in self.classes_], 0)]
-
-    @_if_inner_has("predict_proba")  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Any:
-        return self._stack("predict_proba", X).mean(axis=0)
-
-    @_if_inner_has("decision_function")  # type: ignore[untyped-decorator]
-    def decision_function(self, X: Any) -> Any:
-        return self._stack("decision_function", X).mean(axis=0)
+        return self.classes_[count_votes(labels, self.classes_).argmax(axis=0)]
