@@ -84,10 +84,7 @@ class CrossValidation:
         """``model.for_table()``, fitted to the training rows of the last fold."""
         learner = self._learner(model, len(self.folds) - 1, encodes_itself=True)
         rows = self.table.sampler.within(self.folds[-1].train).in_order(np.arange(len(learner.y)))
-        X = take(learner.X, rows)
-        if self.table.pairwise:
-            X = fitting.columns_of(X, rows, len(rows))
-        return learner.fitted(X, learner.y[rows], rows, self.seed % 2**31)
+        return learner.fitted(rows, self.seed % 2**31)
 
     def sampled(
         self, model: ModelSpec, drawing: Drawing, count: int, salt: int

@@ -14,7 +14,7 @@ from biasvar._common.types import Floats, Rows
 from biasvar.decomposition import count_votes
 from biasvar.diagnosis._fit_params import with_features, with_targets, with_weights
 from biasvar.resampling.checks import count_rows, is_pairwise, kind
-from biasvar.resampling.fitting import columns_of, params_of_rows, take
+from biasvar.resampling.fitting import as_seen_by, params_of_rows, take
 from biasvar.resampling.samples import Sampler, stream, time_ranks
 from biasvar.tables import table_of
 
@@ -312,7 +312,7 @@ class _Averaged(Delegating):
         self.halves_ = [rows for pair in pairs for rows in pair][: self.n_estimators]
         self.estimators_, self.size_ = [clone(self.estimator) for _ in self.halves_], len(y)
         for member, rows in zip(self.estimators_, self.halves_, strict=True):
-            features = self._as_seen_by(rows, take(X, rows))
+            features = as_seen_by(self.estimator, take(X, rows), rows, len(y))
             member.fit(features, y[rows], **params_of_rows(params, rows, len(y)))
         self.estimator_ = self.estimators_[0]
         return self
@@ -321,13 +321,9 @@ class _Averaged(Delegating):
         return self._stack(method, X).mean(axis=0)
 
     def _stack(self, method: str, X: Any) -> NDArray[Any]:
-        members = zip(self.estimators_, self.halves_, strict=True)
-        return np.array(
-            [getattr(member, method)(self._as_seen_by(rows, X)) for member, rows in members]
-        )
-
-    def _as_seen_by(self, rows: Rows, X: Any) -> Any:
-        return columns_of(X, rows, self.size_) if is_pairwise(self.estimator) else X
+        tables = (as_seen_by(self.estimator, X, rows, self.size_) for rows in self.halves_)
+        members = zip(self.estimators_, tables, strict=True)
+        return np.array([getattr(member, method)(table) for member, table in members])
 
 
 class AveragedRegressor(RegressorMixin, _Averaged):  # type: ignore[misc]

@@ -44,31 +44,26 @@ class Learner:
         return clone(self.estimator)
 
     @cached_property
-    def _pairwise(self) -> bool:
-        return is_pairwise(self.estimator)
-
-    @cached_property
     def _group_splitters(self) -> list[Any]:
         return list(filter(_splits_by_group, parts(self.estimator)))
 
     def outputs(self, rows: Rows, seed: int) -> Outputs:
         """What a copy that is fitted to ``rows`` predicts."""
-        X, y, X_test = take(self.X, rows), self.y[rows], self.X_test
-        if self._pairwise:
-            X, X_test = (columns_of(matrix, rows, len(self.y)) for matrix in (X, X_test))
-        model = self.fitted(X, y, rows, seed)
+        X_test = as_seen_by(self.estimator, self.X_test, rows, len(self.y))
+        model = self.fitted(rows, seed)
         found = {m: getattr(model, m)(X_test) for m in self.methods if hasattr(model, m)}
         if "predict" in found:
             found["predict"] = flat(found["predict"], "the estimator's predictions")
         if "predict_proba" in found and self.classes is not None:
-            seen = getattr(model, "classes_", np.unique(y))
+            seen = getattr(model, "classes_", np.unique(self.y[rows]))
             by_class = np.zeros((len(found["predict_proba"]), len(self.classes)))
             by_class[:, np.searchsorted(self.classes, seen)] = found["predict_proba"]
             found["predict_proba"] = by_class
         return found
 
-    def fitted(self, X: Any, y: NDArray[Any], rows: Rows, seed: int) -> Any:
-        """A copy that is fitted to ``X, y``, which are these ``rows`` of the table."""
+    def fitted(self, rows: Rows, seed: int) -> Any:
+        """A copy that is fitted to these ``rows`` of the table."""
+        X = as_seen_by(self.estimator, take(self.X, rows), rows, len(self.y))
         # Copying a clone is quicker than cloning again.
         model = copy.deepcopy(self._template)
         _seed(model, seed)
@@ -83,7 +78,7 @@ class Learner:
             routed = routed or (nested and not params)
             params["groups" if routed else f"{prefix}groups"] = self.groups[rows]
         with config_context(enable_metadata_routing=routed):
-            model.fit(X, y, **params)
+            model.fit(X, self.y[rows], **params)
         return model
 
 
@@ -175,6 +170,11 @@ def take(X: Any, rows: Rows) -> Any:
         # A repeated index would break any step that aligns frames on it.
         return X.take(rows).reset_index(drop=True)
     return _safe_indexing(X, rows)
+
+
+def as_seen_by(estimator: Any, X: Any, rows: Rows, size: int) -> Any:
+    """``X`` for a fit to ``rows``: a precomputed kernel keeps only their columns."""
+    return columns_of(X, rows, size) if is_pairwise(estimator) else X
 
 
 def columns_of(matrix: Any, rows: Rows, size: int) -> Any:
