@@ -153,14 +153,7 @@ def _conclude(
 ) -> Diagnosis:
     loss, cv, table = setup.loss, setup.loss.cv, setup.loss.cv.table
     name, components = next(iter(evidence.components.items()))
-    found = _remedies.compare(
-        metric,
-        name,
-        components,
-        evidence.tried,
-        evidence.smaller.get(0.25),
-        evidence.constant,
-    )
+    found = _remedies.compare(metric, evidence)
     if isinstance(metric, Score):
         found.comparison["score"] = [
             score_from(metric.perfect, e) for e in found.comparison["error"]

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from biasvar.decomposition import decompose
 from biasvar.diagnosis import _components, _thresholds
 from biasvar.diagnosis._blend import blended
 from biasvar.diagnosis._budget import Budget
 from biasvar.diagnosis._candidates import (
     AS_FLEXIBLE,
+    AVERAGING,
     OTHER_VALUE,
     RICHER,
     SIMPLER,
@@ -26,9 +28,8 @@ from biasvar.diagnosis._flexibility import Flexibility
 from biasvar.diagnosis._folds import train_rows
 from biasvar.diagnosis._gains import ANOTHER_MODEL, WORTH_HAVING, Key, PairedTest
 from biasvar.diagnosis._hyperparameters import is_search
-from biasvar.diagnosis._metrics import Metric
+from biasvar.diagnosis._metrics import Metric, errors_of
 from biasvar.diagnosis._models import ALTERNATIVES, BLEND, CONSTANT, DECOMPOSED, ModelSpec
-from biasvar.diagnosis._remedies import averaged, errors_of
 from biasvar.diagnosis._setup import Setup
 from biasvar.diagnosis._wrappers import AveragedClassifier, AveragedRegressor, seeded
 from biasvar.resampling.fitting import Outputs
@@ -103,8 +104,7 @@ def gather(
     if own.is_complete:
         members = [own.models("first", "second")]
         members += filter(None, [_components.pairs(cv, first, 0.5, more_pairs)])
-        count = sum(len(one["predict"]) for one in members)
-        found.add(*averaged(own, _components.joined(members)), _averaging(setup, first, count))
+        _try_averaging(found, setup, _components.joined(members))
     for share in _SMALLER_SHARES:
         if outputs := _components.pairs(cv, first, share, budget.small_pairs):
             found.smaller[share] = outputs
@@ -186,6 +186,17 @@ def _try_thresholds(
         found.add((ANOTHER_MODEL, f"{best.model.name}, {best.change}"), best.outputs, best.model)
 
 
+def _try_averaging(found: Evidence, setup: Setup, members: Outputs) -> None:
+    """The mean of the members' predictions, or their majority vote on a label."""
+    cv, first, labels = setup.loss.cv, next(iter(setup.own.values())), members["predict"]
+    joint = {method: stack.mean(axis=0, keepdims=True) for method, stack in members.items()}
+    if cv.table.classes is not None:
+        joint["predict"] = decompose(labels, labels[0], "zero_one").majority_vote[None]
+    kind = AveragedRegressor if cv.table.classes is None else AveragedClassifier
+    model = replace(first, estimator=kind(first.for_target(), len(labels), cv.seed), target="as is")
+    found.add((AVERAGING, f"{len(labels)} models, each on half the rows"), joint, model)
+
+
 def _why_no_hyperparameter(model: ModelSpec) -> str:
     if is_search(model.estimator):
         return f"No hyperparameter is varied, because {model.name} has a search of its own."
@@ -208,10 +219,3 @@ def _alternatives(setup: Setup, all_standard: bool) -> dict[str, ModelSpec]:
 def _free_name(name: str, setup: Setup) -> str:
     """A standard model keeps its place if one of the caller's has its name."""
     return f"{name} (standard)" if name in setup.own else name
-
-
-def _averaging(setup: Setup, model: ModelSpec, n_estimators: int) -> ModelSpec:
-    cv = setup.loss.cv
-    kind = AveragedRegressor if cv.table.classes is None else AveragedClassifier
-    joint = kind(model.for_target(), n_estimators, cv.seed)
-    return replace(model, estimator=joint, target="as is")

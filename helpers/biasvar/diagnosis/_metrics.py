@@ -108,6 +108,13 @@ class Loss:
         return self.cv.overlap * margin(values, (), self.weights, self.cv.units)
 
 
+def errors_of(metric: Metric, outputs: Outputs | None) -> Floats | None:
+    try:
+        return None if outputs is None else metric.errors(outputs)
+    except (ValueError, KeyError):  # such as a negative rate, or no probabilities
+        return None
+
+
 def _shares(weights: Floats, parts: Rows) -> Floats:
     """Each weight as a share of the total in its part."""
     codes = np.unique(parts, return_inverse=True)[1]

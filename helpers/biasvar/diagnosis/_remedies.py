@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from biasvar._common.types import Floats
-from biasvar.decomposition import decompose
 from biasvar.diagnosis import _gains
-from biasvar.diagnosis._candidates import AVERAGING, RECENT_ROWS
+from biasvar.diagnosis._candidates import RECENT_ROWS
 from biasvar.diagnosis._components import Components
+from biasvar.diagnosis._evidence import Evidence
 from biasvar.diagnosis._gains import ANOTHER_MODEL, MORE_ROWS, Key, PairedTest, Verdict
-from biasvar.diagnosis._metrics import Metric
+from biasvar.diagnosis._metrics import Metric, errors_of
 from biasvar.diagnosis._scoring import Score
 from biasvar.resampling.constants import TRIMMED
 from biasvar.resampling.fitting import Outputs
@@ -34,31 +34,16 @@ class Findings:
     notes: list[str]
 
 
-def averaged(components: Components, members: Outputs) -> tuple[Key, Outputs]:
-    """The mean of the models' predictions, or their majority vote on a label."""
-    joint = {method: stack.mean(axis=0, keepdims=True) for method, stack in members.items()}
-    if components.loss.cv.table.classes is not None:
-        labels = members["predict"]
-        joint["predict"] = decompose(labels, labels[0], "zero_one").majority_vote[None]
-    return (AVERAGING, f"{len(members['predict'])} models, each on half the rows"), joint
-
-
-def compare(
-    metric: Metric,
-    name: str,
-    components: Components,
-    tried: Mapping[Key, Outputs | None],
-    quarters: Outputs | None,
-    constant: Outputs,
-) -> Findings:
-    """Compare every change with the model ``name``. The outputs of one that failed are None."""
+def compare(metric: Metric, evidence: Evidence) -> Findings:
+    """Compare every change with the first model."""
+    (name, components), tried = next(iter(evidence.components.items())), evidence.tried
     before, notes = metric.errors(components.whole), []
     errors = {}
     for key, outputs in tried.items():
         if (found := errors_of(metric, outputs)) is not None:
             errors[key] = found
     test = PairedTest(metric, fit_deviation=_fit_deviation(metric, components))
-    lead, of_constant = Interval(np.nan, np.nan, np.nan), errors_of(metric, constant)
+    lead, of_constant = Interval(np.nan, np.nan, np.nan), errors_of(metric, evidence.constant)
     if of_constant is not None:
         if isinstance(metric, Score):
             test = replace(test, lead=_gains.lead_over(test, of_constant, before, errors.values()))
@@ -69,7 +54,7 @@ def compare(
             "The gain from more rows is not forecast. Older rows make the model worse, so the data "
             "drift, and the learning curve does not tell what new rows would gain."
         )
-    elif (forecast := _forecast(test, components, before, quarters)) is not None:
+    elif (forecast := _forecast(test, components, before, evidence.smaller.get(0.25))) is not None:
         gains[MORE_ROWS, "twice as many, by forecast"] = forecast
     else:
         notes.append(
@@ -95,13 +80,6 @@ def lowest_losses(components: Components, tried: Mapping[Key, Outputs | None]) -
     """Each row's loss under the model that is best on the other rows."""
     found = (errors_of(components.loss, outputs) for outputs in (components.whole, *tried.values()))
     return PairedTest(components.loss).chosen([losses for losses in found if losses is not None])
-
-
-def errors_of(metric: Metric, outputs: Outputs | None) -> Floats | None:
-    try:
-        return None if outputs is None else metric.errors(outputs)
-    except (ValueError, KeyError):  # such as a negative rate, or no probabilities
-        return None
 
 
 def _fit_deviation(metric: Metric, components: Components) -> float:
