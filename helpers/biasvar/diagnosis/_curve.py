@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from biasvar._common.spelling import did_you_mean
 from biasvar._common.types import Floats
+from biasvar.decomposition import check_term
 from biasvar.diagnosis import _components
 from biasvar.diagnosis._budget import Budget
 from biasvar.diagnosis._setup import set_up
@@ -90,9 +91,7 @@ class Curve:
         return plot_curve(self, ax)
 
     def _of(self, term: str) -> Any:
-        known = list(self.terms["term"].unique())
-        if term not in known:
-            raise ValueError(f"term must be one of {', '.join(known)}, not {term!r}")
+        check_term(term, list(self.terms["term"].unique()))
         return self.terms[self.terms["term"] == term]
 
 

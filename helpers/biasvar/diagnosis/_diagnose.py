@@ -155,9 +155,8 @@ def _conclude(
     name, components = next(iter(evidence.components.items()))
     found = _remedies.compare(metric, evidence)
     if isinstance(metric, Score):
-        found.comparison["score"] = [
-            score_from(metric.perfect, e) for e in found.comparison["error"]
-        ]
+        errors = found.comparison["error"]
+        found.comparison["score"] = [score_from(metric.perfect, error) for error in errors]
     helping = found.remedies.loc[found.remedies["helps"], "change"]
     best = next(iter(helping.drop(MORE_ROWS, errors="ignore").items()), _remedies.UNCHANGED)
     advised = evidence.estimators.get(best, setup.own[name].for_table())

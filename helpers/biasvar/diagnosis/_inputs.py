@@ -25,11 +25,6 @@ from biasvar.tables import CategoryEncoder, TableEncoder, roles, table_of
 AS_IT_IS = "the table unchanged"
 
 
-class Form(NamedTuple):
-    encoder: Any
-    words: str
-
-
 class Accepted(NamedTuple):
     model: ModelSpec
     note: str
@@ -50,9 +45,9 @@ def accepted(
         estimator = EarlyStopping(estimator, last=table.time is not None)
     params = with_weights(estimator, table.fit_params, weights)
     targets: list[Any] = ["as is"] if table.classes is None else ["as is", "numbered"]
-    for form in _forms(table, has_own_steps(estimator)):
+    for encoder, words in _forms(table, has_own_steps(estimator)):
         for target in targets:
-            model = ModelSpec(name, estimator, form.encoder, target, params)
+            model = ModelSpec(name, estimator, encoder, target, params)
             try:
                 with warnings.catch_warnings(action="ignore"):
                     found = cv.whole(model)
@@ -60,7 +55,7 @@ def accepted(
                 failures.append(error)
                 continue
             labels = " Its classes are numbered from 0." if target == "numbered" else ""
-            note = f"{name[:1].upper()}{name[1:]} gets {form.words}.{labels}"
+            note = f"{name[:1].upper()}{name[1:]} gets {words}.{labels}"
             if is_wrapped:
                 note += (
                     " It stops early on a fifth of each training set, and is then fitted to all."
@@ -77,9 +72,10 @@ def has_own_steps(estimator: Any) -> bool:
     return any(isinstance(part, Pipeline) for part in parts(estimator))
 
 
-def _forms(table: Dataset, picks_columns: bool) -> Iterator[Form]:
+def _forms(table: Dataset, picks_columns: bool) -> Iterator[tuple[Any, str]]:
+    """The encoder of each form of the table, and that form in words."""
     if table.frame is None:
-        yield Form(None, AS_IT_IS)
+        yield None, AS_IT_IS
         return
     zeroed = None if picks_columns else table.group_column
     if zeroed is not None or table.weight_column is not None:
@@ -88,8 +84,8 @@ def _forms(table: Dataset, picks_columns: bool) -> Iterator[Form]:
         if table.weight_column is not None:
             changes.append(f"without the weight column {table.weight_column!r}")
         encoder = FunctionTransformer(withheld, kw_args=names)
-        yield Form(encoder, f"the table {' and '.join(changes)}")
-    yield Form(None, AS_IT_IS)
+        yield encoder, f"the table {' and '.join(changes)}"
+    yield None, AS_IT_IS
 
     # A number needs no encoding, so the estimator gets it even if it may be an identifier.
     role = {
@@ -104,15 +100,15 @@ def _forms(table: Dataset, picks_columns: bool) -> Iterator[Form]:
     classify = table.classes is not None
     if {"category", "date"} & set(role.values()):
         words = "the table with text converted to pandas categories, and dates to numbers of days"
-        yield Form(CategoryEncoder(columns), words)
+        yield CategoryEncoder(columns), words
     words = "the table encoded as numbers"
     if any(table.frame[name].hasnans for name in role if role[name] in ("number", "date")):
         encoder = TableEncoder(columns, fill=False, named=True, classify=classify)
-        yield Form(encoder, f"{words}, with its missing values left in place")
+        yield encoder, f"{words}, with its missing values left in place"
         words = f"{words}, with missing values filled by the training median"
-    yield Form(TableEncoder(columns, named=True, classify=classify), words)
+    yield TableEncoder(columns, named=True, classify=classify), words
     encoder = TableEncoder(tuple(used.items()), classify=classify)
-    yield Form(encoder, f"{words}, as an array without column names")
+    yield encoder, f"{words}, as an array without column names"
 
 
 def withheld(X: Any, zeroed: Hashable | None, dropped: Hashable | None) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from biasvar._common.types import Rows
+from biasvar.decomposition import check_term
 from biasvar.diagnosis import _advice, summaries
 from biasvar.diagnosis._gains import MORE_ROWS, Verdict
 from biasvar.uncertainty import Interval
@@ -116,8 +117,7 @@ class Diagnosis:
         """
         terms = self.zero_one if self.loss == "zero_one" else self.terms
         found = terms.loc[self.model]  # type: ignore[union-attr]
-        if term not in found.index:
-            raise ValueError(f"term must be one of {', '.join(found.index)}, not {term!r}")
+        check_term(term, list(found.index))
         return Interval(*map(float, found.loc[term]))
 
     @property

@@ -62,11 +62,7 @@ def by_period(found: Components) -> pd.DataFrame | None:
     cv, ranks = found.loss.cv, found.loss.cv.table.sampler.ranks
     if ranks is None or cv.table.time is None:
         return None
-    ranks, times, period = (
-        ranks[cv.tested],
-        cv.table.time.iloc[cv.tested],
-        cv.fold_of_row,
-    )
+    ranks, times, period = ranks[cv.tested], cv.table.time.iloc[cv.tested], cv.fold_of_row
     if len(cv.folds) < FOLDS:
         period = np.searchsorted(np.sort(ranks), ranks) * FOLDS // len(ranks)
     rows = []

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, fdtrc
 from scipy.stats import kurtosis
 
 from biasvar._common.types import Floats, Rows
-from biasvar.decomposition import FLOOR, decompose
+from biasvar.decomposition import FLOOR
 from biasvar.diagnosis._components import Components
 from biasvar.diagnosis._dataset import Dataset, listed
 from biasvar.diagnosis._fit_params import validation_features
@@ -231,7 +231,7 @@ def in_errors(name: str, components: Components, best: Floats, constant: Floats)
                 "model predicts it."
             )
     stack = loss.stack(components.whole)
-    if clipped := getattr(decompose(stack, cv.truth, loss.name), "clipped", 0):
+    if clipped := loss.evaluation.count_clipped(stack):
         yield (
             f"{clipped:,} of {stack.size:,} values that {name} predicted were below {FLOOR:g}, and "
             "were raised to it, because the loss takes their logarithm. Where such a prediction is "

@@ -53,12 +53,10 @@ class Evaluation:
         """How many predicted values are too small to have a logarithm, if the loss takes one."""
         return int(np.sum(stack < FLOOR)) if self.loss in ("log", "poisson") else 0
 
-    def margin(
-        self, points: Floats, weights: Floats, units: ArrayLike | None, level: float = 0.95
-    ) -> float:
+    def margin(self, points: Floats, weights: Floats, units: ArrayLike | None) -> float:
         """The margin of error of a mean over test rows, widened for the training rows' share."""
         inflation = 1 + constants.TRAINING_ROW_SHARE * len(self.truth) / self.train_rows
-        return margin(points, (), weights, units, level) * float(np.sqrt(inflation))
+        return margin(points, (), weights, units) * float(np.sqrt(inflation))
 
 
 @dataclass(frozen=True, eq=False)
