@@ -61,6 +61,13 @@ def test_the_variance_of_a_mean_has_its_closed_form(sampling):
     assert d.variance == pytest.approx(DIABETES["y"].var() / len(DIABETES["y"]), rel=0.2)
 
 
+@pytest.mark.parametrize("sampling", ["halves", "auto"])
+def test_the_default_sampling_can_be_asked_for_by_name(sampling):
+    default = decompose_estimator(DummyRegressor(), **DIABETES, rounds=6)
+    named = decompose_estimator(DummyRegressor(), **DIABETES, rounds=6, sampling=sampling)
+    assert (named.sampling, named.variance) == ("halves", default.variance)
+
+
 def test_a_seed_settles_the_result_at_any_n_jobs_even_for_a_random_estimator():
     model = make_pipeline(StandardScaler(), ExtraTreeRegressor(max_features=1))
     one, two, other = (

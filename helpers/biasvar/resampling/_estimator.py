@@ -48,7 +48,7 @@ def decompose_estimator(
     progress: bool | None = None,
     groups: ArrayLike | None = None,
     time: ArrayLike | None = None,
-    sampling: str = "auto",
+    sampling: str = "halves",
     fit_params: Mapping[str, Any] | None = None,
     fitted_elsewhere: bool = False,
 ) -> EstimatorDecomposition:
@@ -78,9 +78,9 @@ def decompose_estimator(
         Whether to show a bar. By default only a terminal does.
     groups, time : array, optional
         Samples hold whole groups, or else blocks of time, and list their rows in time order.
-    sampling : {"auto", "bootstrap"}
-        ``"auto"`` trains on pairs of halves that share no row, and estimates what fresh tables
-        would give. ``"bootstrap"`` draws mlxtend's samples, and gives its numbers.
+    sampling : {"halves", "bootstrap"}
+        ``"halves"``, also called ``"auto"``, trains on pairs that share no row, and estimates what
+        fresh tables would give. ``"bootstrap"`` draws mlxtend's samples, and gives its numbers.
     fit_params : dict, optional
         Passed to ``fit``. One with a value for each row follows its rows.
     fitted_elsewhere : bool
@@ -103,8 +103,8 @@ def decompose_estimator(
     >>> d.bias > 10 * d.variance
     True
     """
-    if sampling not in ("auto", "bootstrap"):
-        raise ValueError(f"sampling must be 'auto' or 'bootstrap', not {sampling!r}")
+    if sampling not in ("halves", "auto", "bootstrap"):
+        raise ValueError(f"sampling must be 'halves' or 'bootstrap', not {sampling!r}")
     check_counts(rounds=(rounds, 2), seed=(seed, 0))
     loss = _loss_for(estimator, loss)
     if not fitted_elsewhere:
@@ -124,7 +124,7 @@ def decompose_estimator(
     # A wrong loss or weight should fail now, not after all the fits.
     decompose(perfect[None], truth, loss, sample_weight)
 
-    sampler = _sampler(learner, groups, time, stratify, duplicates=sampling == "auto")
+    sampler = _sampler(learner, groups, time, stratify, duplicates=sampling != "bootstrap")
     evaluation = Evaluation(truth, loss, len(learner.y))
     weights = (
         np.ones(len(truth)) if sample_weight is None else np.ravel(sample_weight).astype(float)
