@@ -228,13 +228,13 @@ def test_an_estimator_that_exits_is_a_failure(table, tmp_path):
     assert b"SystemExit" in done.stderr
 
 
-def test_the_command_takes_weights_and_a_positive_class(quick, tmp_path):
+def test_the_command_takes_weights_and_a_positive_class(bare, tmp_path):
     labels, weights = np.where(Y > 0, "up", "down"), np.arange(200) % 3 + 1
     X.assign(kind=labels, w=weights).to_csv(tmp_path / "my.csv", index=False)
     words = ["diagnose", str(tmp_path / "my.csv"), "--target", "kind", "--rounds", "4", "--json"]
     words += ["--weights", "w", "--scoring", "f1", "--positive", "up"]
     found = json.loads(CliRunner().invoke(app, words).stdout)
-    expected = quick(None, X, labels, sample_weight=weights, scoring="f1", pos_label="up")
+    expected = bare(None, X, labels, sample_weight=weights, scoring="f1", pos_label="up")
     assert found["comparison"][0]["score"] == pytest.approx(expected.comparison["score"].iloc[0])
     assert found["pos_label"] == "up"
 
