@@ -91,7 +91,7 @@ def measure(name, trials, fresh, rng):
         options |= {"loss": loss, "rounds": ROUNDS, "seed": trial, "progress": False}
         together = structure["groups"][test] if "groups" in structure else None
         together = test // 25 if "time" in structure else together
-        for way in ("auto", "stratified", "bootstrap"):
+        for way in ("halves", "stratified", "bootstrap"):
             if way == "stratified" and loss != "zero_one":
                 continue
             how = {"stratify": True} if way == "stratified" else {"sampling": way}
@@ -124,7 +124,7 @@ def report(trials, seed, quick, only):
         .round(2)
         .to_string()
     )
-    ours = rows[rows["way"] == "auto"]
+    ours = rows[rows["way"] == "halves"]
     for tails, cases in (("finite", FINITE_TAILS), ("heavy", HEAVY_TAILS)):
         for term in TERMS:
             tally(

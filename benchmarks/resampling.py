@@ -42,7 +42,7 @@ def beside_mlxtend(dataset, n_jobs, goal, rounds=200):
     def same_error(d, theirs):
         return np.isclose(d.error, theirs[0], rtol=0.5)
 
-    for sampling, agree in (("bootstrap", same), ("auto", same_error)):
+    for sampling, agree in (("bootstrap", same), ("halves", same_error)):
         compare(
             f"{rounds} trees on {dataset}, sampling={sampling}, n_jobs={n_jobs}",
             "mlxtend",

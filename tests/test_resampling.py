@@ -55,16 +55,15 @@ def test_agrees_with_mlxtend(tree, data, theirs, bias):
     assert (d.error, getattr(d, bias), d.variance) == pytest.approx(expected, rel=1e-12)
 
 
-@pytest.mark.parametrize("sampling", ["auto", "bootstrap"])
+@pytest.mark.parametrize("sampling", ["halves", "bootstrap"])
 def test_the_variance_of_a_mean_has_its_closed_form(sampling):
     d = decompose_estimator(DummyRegressor(), **DIABETES, rounds=3000, sampling=sampling)
     assert d.variance == pytest.approx(DIABETES["y"].var() / len(DIABETES["y"]), rel=0.2)
 
 
-@pytest.mark.parametrize("sampling", ["halves", "auto"])
-def test_the_default_sampling_can_be_asked_for_by_name(sampling):
+def test_the_default_sampling_can_be_asked_for_by_name():
     default = decompose_estimator(DummyRegressor(), **DIABETES, rounds=6)
-    named = decompose_estimator(DummyRegressor(), **DIABETES, rounds=6, sampling=sampling)
+    named = decompose_estimator(DummyRegressor(), **DIABETES, rounds=6, sampling="halves")
     assert (named.sampling, named.variance) == ("halves", default.variance)
 
 
@@ -173,7 +172,7 @@ def test_the_components_add_up(seed, rounds, depth, stratify):
     assert d.error == pytest.approx(d.bias + d.net_variance)
 
 
-@pytest.mark.parametrize("sampling", ["auto", "bootstrap"])
+@pytest.mark.parametrize("sampling", ["halves", "bootstrap"])
 @pytest.mark.parametrize("loss", ["squared", "zero_one", "brier", "log", "poisson"])
 def test_every_field_of_the_result_agrees_with_the_others(loss, sampling):
     numeric = loss in ("squared", "poisson")

@@ -69,7 +69,7 @@ def test_a_tuned_penalty_comes_closer_to_fresh_samples_without_duplicates(model)
     test = {"X_test": X_test, "y_test": y_test, "rounds": 3}
     ours, copies = (
         np.mean([decompose_estimator(model, *t, **test, sampling=way).error for t in tables])
-        for way in ("auto", "bootstrap")
+        for way in ("halves", "bootstrap")
     )
     assert ours == pytest.approx(fresh, rel=0.15)
     assert ours < copies

@@ -79,8 +79,8 @@ def decompose_estimator(
     groups, time : array, optional
         Samples hold whole groups, or else blocks of time, and list their rows in time order.
     sampling : {"halves", "bootstrap"}
-        ``"halves"``, also called ``"auto"``, trains on pairs that share no row, and estimates what
-        fresh tables would give. ``"bootstrap"`` draws mlxtend's samples, and gives its numbers.
+        ``"halves"`` trains on pairs of halves that share no row, and estimates what fresh tables
+        would give. ``"bootstrap"`` draws mlxtend's samples, and gives its numbers.
     fit_params : dict, optional
         Passed to ``fit``. One with a value for each row follows its rows.
     fitted_elsewhere : bool
@@ -103,7 +103,7 @@ def decompose_estimator(
     >>> d.bias > 10 * d.variance
     True
     """
-    if sampling not in ("halves", "auto", "bootstrap"):
+    if sampling not in ("halves", "bootstrap"):
         raise ValueError(f"sampling must be 'halves' or 'bootstrap', not {sampling!r}")
     check_counts(rounds=(rounds, 2), seed=(seed, 0))
     loss = _loss_for(estimator, loss)
@@ -124,7 +124,7 @@ def decompose_estimator(
     # A wrong loss or weight should fail now, not after all the fits.
     decompose(perfect[None], truth, loss, sample_weight)
 
-    sampler = _sampler(learner, groups, time, stratify, duplicates=sampling != "bootstrap")
+    sampler = _sampler(learner, groups, time, stratify, duplicates=sampling == "halves")
     evaluation = Evaluation(truth, loss, len(learner.y))
     weights = (
         np.ones(len(truth)) if sample_weight is None else np.ravel(sample_weight).astype(float)
