@@ -9,7 +9,7 @@ import pytest
 
 from biasvar._common.paths import DATA
 from biasvar.srbench import load_problems, load_study, protocol
-from biasvar.srbench.questions import cures, pruned_runs, pruning_effects
+from biasvar.srbench.questions import cures, pruned_runs, pruning_effects, searches
 from biasvar.srbench.runs import run_files
 from biasvar.symbolic import parse
 
@@ -89,6 +89,19 @@ def test_a_stored_formula_is_not_taken_for_other_training_rows(shipped):
     task = shipped["task"].iloc[0]
     others = [task._replace(rows=499), task._replace(seed=99), task._replace(target_noise=0.2)]
     assert not {one.key for one in others} & set(pruned_runs.stored().index)
+
+
+def test_the_study_of_pruned_formulas_has_lost_the_variance_that_only_fitted_noise(tmp_path):
+    study = train(tmp_path, lambda seed, search: f"mu*Nn + 0.{search + 1}*sin(40*mu)", 2, 3)
+    before = searches.variance_parts(study).iloc[0]
+    pruned = pruned_runs.pruned_study(study)
+    after = searches.variance_parts(pruned).iloc[0]
+    assert after["n_models"] == before["n_models"] == 6
+    # The three weights have the deviation 0.1, and the sine has the mean square 1/2.
+    truth_sd = study.cells["truth_sd"].iloc[0]
+    assert before["search"] == pytest.approx(0.1 * 0.5**0.5 / truth_sd, rel=0.1)
+    assert after["search"] == pytest.approx(0, abs=1e-6)
+    assert pruned.name == f"{study.name}, pruned"
 
 
 def test_components_before_and_after_are_those_of_the_offsets(tmp_path):

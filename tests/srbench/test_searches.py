@@ -116,12 +116,5 @@ def test_two_constants_are_no_example_of_looking_alike():
     found = similarity.contrary_pairs(pairs, longest=30)
     assert {kind: pair.name for kind, pair in found.items()} == {
         "looks alike": 1,
-        "behaves alike": 2,
+        "predicts alike": 2,
     }
-
-
-def test_the_mean_of_all_sets_is_of_the_searched_experiments_at_their_budget():
-    keys = {"algorithm": "a", "dataset": ["p", "p", "q"], "target_noise": 0.1}
-    terms = {"n_models": 10, "median_rmse": 2.0, "truth_sd": 1.0, "rms_bias": [1.0, 0.5, 0.1]}
-    experiments = pd.DataFrame(keys | terms | {"budget": ["small", "large", "small"]})
-    assert list(searches.mean_model_errors(experiments, experiments.head(1))["over_cell"]) == [0.5]

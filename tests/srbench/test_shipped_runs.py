@@ -90,7 +90,8 @@ def share_that_agree(runs):
 
 
 @pytest.mark.parametrize(
-    "folder", ["small-budget", "ladder", "large-budget", "medium-searches", "rows"]
+    "folder",
+    ["small-budget", "ladder", "large-budget", "medium-searches", "repeated-searches", "rows"],
 )
 def test_stored_strings_have_their_librarys_test_error(folder):
     runs = pd.concat(map(pd.read_parquet, DATA.glob(f"{folder}/**/*.parquet")), ignore_index=True)
@@ -101,7 +102,7 @@ def test_stored_strings_have_their_librarys_test_error(folder):
         assert share >= (0.95 if algorithm in PRINTS_ROUNDED else 0.99), algorithm
 
 
-@pytest.mark.parametrize("source", ["ladder", "medium-searches"])
+@pytest.mark.parametrize("source", ["ladder", "medium-searches", "repeated-searches"])
 def test_the_audit_keeps_every_algorithm_and_nearly_every_run(source):
     study = load_study(source, equal_terms=False)
     assert not study.algorithms["excluded"].any()
@@ -172,6 +173,18 @@ def test_the_restarts_repeat_the_first_seed_of_the_medium_budget_eight_times(fol
     same = ["dataset", "random_state", "target_noise", "rows", "budget", "version", "params"]
     first = medium[medium["random_state"] == 0]
     assert set(runs[same].itertuples(index=False)) == set(first[same].itertuples(index=False))
+
+
+@pytest.mark.parametrize("algorithm", [*ON_THE_GRID, "DSR", "RILS-ROLS", "Bingo"])
+def test_the_repeated_searches_are_four_on_each_of_four_sets_of_the_medium_budget(algorithm):
+    runs = pd.DataFrame(run_files.read(DATA / "repeated-searches" / algorithm))
+    keys = ["dataset", "random_state", "search_seed"]
+    grid = itertools.product(list(PROBLEMS)[::6], range(4), range(4))
+    assert sorted(runs[keys].itertuples(index=False)) == sorted(grid)
+    assert runs["failure"].isna().mean() > 0.99
+    medium = pd.DataFrame(run_files.read(DATA / "ladder/medium" / algorithm))
+    same = ["target_noise", "rows", "budget", "version", "params"]
+    assert set(runs[same].itertuples(index=False)) == set(medium[same].itertuples(index=False))
 
 
 @pytest.mark.parametrize("rows", [2000, 10_000])

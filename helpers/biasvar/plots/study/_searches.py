@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -14,7 +13,8 @@ from biasvar.plots.study._chart import blank, chart
 
 
 @chart(
-    "Errors are along one variable, in standard deviations (sd) of the truth.",
+    "Each curve is the formula from one search minus the true function, in standard deviations "
+    "(SD) of the true function. One variable runs over its range, and the others are held fixed.",
     "A grid of error curves, with a row per algorithm and a panel per training set.",
 )
 def by_training_set(errors: pd.DataFrame) -> Figure:
@@ -35,45 +35,48 @@ def by_training_set(errors: pd.DataFrame) -> Figure:
             curves = searches.pivot(index="x", columns="search_seed", values="error")
             ax.axhline(0, color=theme.INK, linewidth=0.8)
             ax.plot(curves.index, curves.to_numpy(), color=theme.MODEL, linewidth=1, alpha=0.8)
-            ax.set_title(theme.literal(f"set {seed}"))
+            ax.set_title(theme.literal(f"training set {seed}"))
         # A singularity would flatten every other curve.
         reach = 1.5 * own["error"].abs().quantile(0.98) + 1e-6
-        axes[0].set(ylim=(-reach, reach), ylabel=f"{_layout.name(algorithm)}\nerror / sd")
+        axes[0].set(ylim=(-reach, reach), ylabel=f"{_layout.name(algorithm)}\nerror / SD")
     for ax in grid[-1]:
         ax.set_xlabel(theme.literal(errors["variable"].iloc[0]))
     return fig
 
 
 @chart(
-    "Lines are 95% intervals from resampling problems. Estimates beyond 130% are drawn at the "
-    "edge.",
-    "For each algorithm, the search's share of the variance on each problem, and its median.",
+    "Each dot is a median over the problems, and its line is a 95% interval. To the right of the "
+    "dotted line, the search causes more of the variance than the training set does. An estimate "
+    "near or above 100% means that it causes nearly all of it.",
+    "For each algorithm, the search's share of the variance before and after pruning.",
 )
 def search_shares(shares: pd.DataFrame) -> Figure:
-    """From ``searches.shares_with_medians``: a row per algorithm."""
-    middle = shares["dataset"].eq("median")
-    rows, experiments = shares[middle].sort_values("value", kind="stable")[::-1], shares[~middle]
-    order = list(rows["algorithm"])
+    """The ``share`` of ``searches.median_parts``: a row per algorithm, and a mark per ``stage``."""
+    stages = dict(list(shares.groupby("stage", sort=False)))
+    first = shares.drop_duplicates("algorithm").sort_values("value", kind="stable")
+    order = list(first["algorithm"])[::-1]
     fig, ax = theme.figure(
         "The share of the variance that the search causes",
         height=1.6 + 0.34 * len(order),
     )
-    heights = experiments["algorithm"].map(order.index) + 0.22
-    (each,) = ax.plot(experiments["value"].clip(upper=1.3), heights, "|", color=theme.MUTED, ms=5)
-    drawn = rows[["value", "low", "high"]].clip(upper=1.3)
-    style = {"marker": "s", "markersize": 6, "mec": theme.INK}
-    median = _layout.whiskers(ax, drawn, np.arange(len(order)) - 0.1, theme.VARIANCE, **style)
+    marks = []
+    shifts, fills = _layout.offsets(len(stages)), (theme.VARIANCE, "white")
+    for rows, shift, fill in zip(stages.values(), shifts, fills, strict=False):
+        heights = rows["algorithm"].map(order.index).to_numpy(float) + shift
+        style = {"marker": "s", "markersize": 6, "mec": theme.INK, "mfc": fill}
+        marks.append(_layout.whiskers(ax, rows, heights, theme.VARIANCE, **style))
     ax.axvline(0.5, color=theme.INK, linestyle=":", linewidth=1)
-    ax.set(xlim=(-0.03, 1.33), xlabel="the search's share of the variance")
-    ax.set_xticks(np.linspace(0, 1, 5))
+    ax.set_xlim(-0.03, 1.03 * max(1, shares[["value", "high"]].max().max()))
+    ax.set_xlabel("variance from the search / total variance")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     _layout.list_algorithms(ax, order)
-    theme.legend(fig, [median, each], ["the median problem", "one problem"])
+    theme.legend(fig, marks, list(stages))
     return fig
 
 
 @chart(
-    "Each dot is a pair of models of one problem.",
+    "Each dot is a pair of formulas for one problem, from different training sets. The distance of "
+    "their predictions is in standard deviations (SD) of the true function, on a log scale.",
     "One scatter plot per algorithm of the distance of shapes against that of predictions.",
 )
 def look_against_behaviour(pairs: pd.DataFrame) -> Figure:
@@ -81,32 +84,32 @@ def look_against_behaviour(pairs: pd.DataFrame) -> Figure:
     groups = dict(list(pairs.dropna(subset="look").groupby("algorithm")))
     if not groups:
         return blank()
-    title = "How far apart two models look, against how far apart they predict"
+    title = "The distance of two formulas' shapes against that of their predictions"
     fig, axes = _layout.panels(title, list(groups), sharex=True, sharey=True)
     for ax, own in zip(axes, groups.values(), strict=True):
         x = own["behaviour"].clip(upper=_layout.CEILING)
         ax.plot(x, own["look"], ".", color=theme.MODEL, ms=4, mew=0, alpha=0.7)
     axes[0].set_ylim(-0.04, 1)
     _layout.log_axis(axes[0].xaxis)
-    _layout.label_edges(axes, "distance of\npredictions / sd", "distance of shapes")
+    _layout.label_edges(axes, "distance of\npredictions / SD", "distance of shapes")
     return fig
 
 
 @chart(
-    "Medians over problems, with 95% intervals. Ratios beyond 2 are drawn at the edge.",
-    "For each algorithm, the RMSE of three kinds of average as a multiple of one model's.",
+    "Each dot is a median over the problems, and its line is a 95% interval. To the left of the "
+    "dotted line, the average is better than a typical formula. Ratios above 2 are drawn at 2.",
+    "For each algorithm, the RMSE of two kinds of average as a multiple of one formula's.",
 )
 def averaging(medians: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
     """From ``median_parts``: a row per algorithm, and a mark for each measure in ``labels``."""
     styles: dict[str, dict[str, Any]] = {
         "over_searches": {"colour": theme.TEST, "marker": "o", "mfc": "white"},
         "over_sets": {"colour": theme.TEST, "marker": "o"},
-        "over_cell": {"colour": theme.INK, "marker": "D"},
     }
     included = medians[medians["measure"].isin(list(labels))]
     order = list(included.groupby("algorithm")["value"].mean().sort_values(kind="stable").index)
     fig, ax = theme.figure(
-        "The error of an average of models, as a multiple of one model's",
+        "The error of an average of formulas, as a multiple of one formula's",
         height=1.9 + 0.36 * len(order),
     )
     marks = []
@@ -117,7 +120,7 @@ def averaging(medians: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
         marks.append(_layout.whiskers(ax, drawn, heights, **styles[measure]))
     ax.axvline(1, color=theme.INK, linestyle=":", linewidth=1)
     ax.set_xlim(left=0)
-    ax.set_xlabel("RMSE of the average / RMSE of the median model, in the median problem")
+    ax.set_xlabel("RMSE of the average / RMSE of the median formula")
     _layout.list_algorithms(ax, order)
     theme.legend(fig, marks, list(labels.values()), columns=2)
     return fig

@@ -20,14 +20,14 @@ from biasvar._common.paths import DATA
 from biasvar._common.progress import progress
 from biasvar.srbench import algorithms, protocol
 from biasvar.srbench.cache import cached
-from biasvar.srbench.loading import load_study
-from biasvar.srbench.measuring import EXPERIMENT
+from biasvar.srbench.loading import load_study, study_of
+from biasvar.srbench.measuring import AUDIT_COLUMNS, EXPERIMENT
 from biasvar.srbench.problems import Problem
 from biasvar.srbench.runs import audit
 from biasvar.srbench.study import Study
 
 STORED = DATA / "pruned.parquet"
-SOURCES = ("large-budget", "medium-searches", "size-penalty")
+SOURCES = ("large-budget", "medium-searches", "repeated-searches", "size-penalty")
 """The sources whose pruned formulas are stored."""
 LARGEST = 200
 """An algorithm whose median formula has more nodes takes seconds per run to prune."""
@@ -88,6 +88,23 @@ def pruned(runs: pd.DataFrame, largest: float = LARGEST) -> pd.DataFrame:
     new = cached(runs.loc[wanted, "task"].tolist(), _prune_all, "pruning", _METHOD)
     computed = pd.DataFrame(new, runs.index[wanted], _RESULT).astype(results.dtypes)
     return runs.join(pd.concat([results[~missing], computed]), how="inner")
+
+
+def pruned_study(study: Study, largest: float = LARGEST) -> Study:
+    """The study of the pruned formulas, in the experiments whose runs can all be pruned."""
+    runs = pruned(with_tasks(study), largest)
+    expected = study.used.groupby(EXPERIMENT)["status"].transform("size")
+    runs = runs[runs.groupby(EXPERIMENT)["status"].transform("size").eq(expected[runs.index])]
+    # What a run recorded is true only of the formula that its search returned.
+    table = runs.drop(columns=[*AUDIT_COLUMNS, "task", *_RESULT]).assign(
+        symbolic_model=runs["pruned_model"],
+        problem=[task.problem for task in runs["task"]],
+        source=runs["source"] + ", pruned",
+        status="",
+        detail="",
+        **dict.fromkeys(["mse_train", "mse_test", "model_size"], math.nan),
+    )
+    return study_of(table, study.points, study.seed, exclude=False)
 
 
 def _slow(runs: pd.DataFrame, largest: float) -> "pd.Series[bool]":

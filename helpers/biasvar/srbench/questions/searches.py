@@ -128,15 +128,6 @@ def median_parts(
     return medians.dropna(subset="value", ignore_index=True)
 
 
-def shares_with_medians(parts: pd.DataFrame, medians: pd.DataFrame) -> pd.DataFrame:
-    """The search's share on each problem, and as the ``dataset`` "median" with its interval."""
-    each = parts.dropna(subset="share")[[*EXPERIMENT, "budget", "share"]]
-    middle = medians[medians["measure"].eq("share")].assign(dataset="median")
-    both = [middle.drop(columns="measure"), each.rename(columns={"share": "value"})]
-    columns = [*EXPERIMENT, "budget", "value", "low", "high", "problems"]
-    return pd.concat(both, ignore_index=True)[columns]
-
-
 def example_experiments(parts: pd.DataFrame) -> pd.DataFrame:
     """From ``variance_parts``: an experiment with a middling search part, and FFX's beside it."""
     typical = parts.sort_values("search", kind="stable").iloc[[len(parts) * 2 // 5]]
@@ -158,16 +149,3 @@ def error_curves(study: Study, parts: pd.DataFrame, seed: int) -> pd.DataFrame:
     table = runs.loc[runs.index.repeat(len(x)), [*EXPERIMENT, "random_state", "search_seed"]]
     table = table.assign(variable=variable, x=np.tile(x, len(runs)), error=errors.ravel())
     return table.reset_index(drop=True)
-
-
-def mean_model_errors(experiments: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
-    """The experiments that are also in ``parts``, with their mean model's RMSE, ``over_cell``.
-
-    That RMSE is the experiment's RMS bias. It is relative to the RMSE of the median model.
-    """
-    keys = [*EXPERIMENT, "budget"]
-    searched = experiments.set_index(keys).index.isin(parts.set_index(keys).index)
-    experiments = experiments[searched & (experiments["n_models"] > 1)]
-    experiments = experiments[experiments["median_rmse"] > EXACT * experiments["truth_sd"]]
-    ratio = without_round_off(experiments["rms_bias"] / experiments["median_rmse"])
-    return experiments[[*EXPERIMENT, "n_models"]].assign(over_cell=ratio)

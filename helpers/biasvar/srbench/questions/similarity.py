@@ -17,13 +17,13 @@ from biasvar.srbench.study import Study
 from biasvar.symbolic import shapes
 
 FEWEST_PAIRS = 4
-_PAIR = ["first", "second", "longest", "smallest", "behaviour"]
+_PAIR = ["first", "second", "longest", "smallest", "same_shape", "behaviour"]
 
 
 def pair_distances(
     study: Study, experiments: pd.DataFrame, per_experiment: int, largest: int, seed: int
 ) -> pd.DataFrame:
-    """Random pairs of models from different training sets, in each of ``cells``.
+    """Random pairs of models from different training sets, in each of ``experiments``.
 
     ``behaviour`` is the RMS distance of their predictions, in standard deviations of the truth.
     ``look`` is the edit distance of their shapes over the nodes of both: 0 for one shape, and
@@ -44,7 +44,8 @@ def pair_distances(
             distance = np.sqrt(np.mean((first - second) ** 2)) / truth.std()
             longest = max(models[a].size, models[b].size)
             smallest = min(shapes.nodes(forms[a]), shapes.nodes(forms[b]))
-            rows.append((*experiment, a, b, longest, smallest, max(distance, audit.EXACT)))
+            same = forms[a] == forms[b]
+            rows.append((*experiment, a, b, longest, smallest, same, max(distance, audit.EXACT)))
             trees.append((forms[a], forms[b]))
     work = (joblib.delayed(_look)(first, second, largest) for first, second in trees)
     results = joblib.Parallel(-1 if len(trees) > 300 else 1, return_as="generator")(work)
@@ -84,8 +85,7 @@ def mean_correlations(table: pd.DataFrame, seed: int) -> pd.DataFrame:
         if len(experiments):
             draws = intervals.mean_draws(experiments, experiments["link"], seed)[algorithm]
             link = intervals.from_draws(draws, problems)
-        same = known.eq(0).mean() if len(known) else np.nan
-        rows.append((algorithm, len(own), len(known), same, link, problems))
+        rows.append((algorithm, len(own), len(known), own["same_shape"].mean(), link, problems))
     return intervals.table(rows, "algorithm", "pairs", "compared", "same_shape")
 
 
@@ -97,6 +97,6 @@ def contrary_pairs(table: pd.DataFrame, longest: int) -> dict[str, "pd.Series[fl
     if short.empty or distance.max() <= 0:
         return {}
     return {
-        "behaves alike": short.loc[distance.idxmax()],
+        "predicts alike": short.loc[distance.idxmax()],
         "looks alike": short.loc[distance.idxmin()],
     }

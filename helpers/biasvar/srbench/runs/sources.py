@@ -30,6 +30,7 @@ TITLES = {
     "ladder": "biasvar's runs at three budgets",
     "small-searches": "biasvar's repeated small searches",
     "medium-searches": "biasvar's repeated medium searches",
+    "repeated-searches": "biasvar's repeated searches on four training sets",
     "size-penalty": "biasvar's runs with and without a penalty on size",
     "harder-problems": "biasvar's runs on harder problems",
     "srbench": "SRBench's published runs",
