@@ -90,9 +90,9 @@ def pruned(runs: pd.DataFrame, largest: float = LARGEST) -> pd.DataFrame:
     return runs.join(pd.concat([results[~missing], computed]), how="inner")
 
 
-def pruned_study(study: Study, largest: float = LARGEST) -> Study:
+def pruned_study(study: Study) -> Study:
     """The study of the pruned formulas, in the experiments whose runs can all be pruned."""
-    runs = pruned(with_tasks(study), largest)
+    runs = pruned(with_tasks(study))
     expected = study.used.groupby(EXPERIMENT)["status"].transform("size")
     runs = runs[runs.groupby(EXPERIMENT)["status"].transform("size").eq(expected[runs.index])]
     # What a run recorded is true only of the formula that its search returned.
